@@ -1,0 +1,117 @@
+VERSION = 0.1.0
+
+CFLAGS ?= -O2 -g
+PREFIX ?= /usr/local
+# The compiler that the demo, the tests and the benchmarks steer.
+CLANG ?= clang-19
+CLANG_FORMAT ?= clang-format-19
+CLANG_TIDY ?= clang-tidy-19
+
+# `make check SANITIZE=address,undefined` builds apart from the ordinary build.
+comma = ,
+BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
+SANITIZE_FLAGS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 \
+	-Wstrict-prototypes -Wmissing-prototypes -Wundef -Wvla -Wwrite-strings
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DCSG_VERSION=\"$(VERSION)\" \
+	-Ilib -Icmd -Itests $(CPPFLAGS)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -pthread -ffp-contract=off $(SANITIZE_FLAGS) $(CFLAGS)
+LINK = $(CC) -pthread $(SANITIZE_FLAGS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+LIBS = -ldw -lelf -liberty -lpcre2-8 -ljansson -lpfm -lxxhash -lzstd -lz -lm $(LDLIBS)
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
+PROGRAMS = $(patsubst cmd/%/main.c,$(BUILD)/bin/%,$(wildcard cmd/*/main.c))
+LIBRARY = $(BUILD)/libcsgtools.a
+CLI = $(call objects,cmd/*.c)
+UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
+BENCH_TOOLS = $(patsubst bench/tools/%.c,$(BUILD)/bench-tools/%,$(wildcard bench/tools/*.c))
+WITH_PROGRAMS = PATH="$(abspath $(BUILD)/bin):$(abspath $(BUILD)/bench-tools):$$PATH" \
+	CLANG='$(CLANG)' CORPUS='$(if $(CORPUS),$(abspath $(CORPUS)))'
+
+.PHONY: all check demo bench bench-inline lint format install clean setup FORCE
+.SECONDARY:
+.SECONDEXPANSION:
+.DELETE_ON_ERROR:
+
+all: $(PROGRAMS)
+
+setup:
+	packaging/setup
+
+# Changes only when the flags do, and is made first, so that `make -j setup check` waits.
+$(BUILD)/flags: FORCE | $(filter setup,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	@echo $(COMPILE) $(LINK) $(LIBS) | cmp -s - $@ || echo $(COMPILE) $(LINK) $(LIBS) >$@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(call show,CC)$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(call objects,lib/*/*.c lib/*/*/*.c)
+	@rm -f $@
+	$(call show,AR)$(AR) qcs $@ $^
+
+# V=1 shows whole commands.
+show = $(if $(V),,@echo '$(1) $@';)
+define link
+	@mkdir -p $(@D)
+	$(call show,LD)$(LINK) -o $@ $^ $(1) $(LIBS)
+endef
+
+$(BUILD)/bin/%: $$(call objects,cmd/$$*/*.c) $(CLI) $(LIBRARY)
+	$(call link)
+
+$(BUILD)/bench-tools/%: $(BUILD)/obj/bench/tools/%.o $(CLI) $(LIBRARY)
+	$(call link)
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(call objects,tests/support/*.c) $(LIBRARY)
+	$(call link,-lcmocka)
+
+# T=PATTERN runs only the tests whose file name holds it.
+TESTS = $(foreach test,$(UNIT_TESTS) $(wildcard tests/cli/*.sh), \
+	$(if $(T),$(if $(findstring $(T),$(notdir $(test))),$(test)),$(test)))
+
+check: all $(TESTS)
+	@$(WITH_PROGRAMS) SANITIZE='$(SANITIZE)' tests/run $(TESTS)
+
+demo: all
+	@$(WITH_PROGRAMS) examples/demo/run $(BUILD)/demo
+
+# B=NAME runs only bench/NAME.bench.
+bench: all $(BENCH_TOOLS)
+	@set -e; for script in $(wildcard bench/$(or $(B),*).bench); do \
+		$(WITH_PROGRAMS) $$script $(BUILD)/bench; done
+
+bench-inline: all $(BENCH_TOOLS)
+	@$(WITH_PROGRAMS) bench/inline $(BUILD)/bench-inline
+
+# LINT='FILE...' checks only those files.
+LINT ?= $(shell find .ci bench cmd examples lib man packaging tests -type f 2>/dev/null | sort)
+C_FILES = $(filter %.c %.h,$(LINT))
+SCRIPTS = $(shell grep -lE '^.(!.*sh$$| shellcheck shell=)' $(LINT))
+MANUALS = $(filter man/%,$(LINT))
+
+lint: $$(addprefix lint/,$$(filter %.c,$$(C_FILES)))
+	$(if $(C_FILES),@$(CLANG_FORMAT) --dry-run -Werror $(C_FILES))
+	$(if $(SCRIPTS),@shellcheck -x $(SCRIPTS))
+	$(if $(MANUALS),@mandoc -T lint -W warning $(MANUALS))
+
+lint/%.c: FORCE | $(filter setup,$(MAKECMDGOALS))
+	@echo 'LINT $*.c'
+	@$(CC) $(SOURCE_FLAGS) $(WARNINGS) -Werror -O1 -S -o /dev/null $*.c
+	@report=$$($(CLANG_TIDY) --quiet --checks='clang-diagnostic-*' $*.c -- $(SOURCE_FLAGS) \
+		$(WARNINGS) 2>&1) || { printf '%s\n' "$$report"; exit 1; }
+
+format:
+	@$(CLANG_FORMAT) -i $(C_FILES)
+
+install: all
+	install -D -m 755 -t '$(DESTDIR)$(PREFIX)/bin' $(PROGRAMS)
+	for page in man/*.[1-9]; do \
+		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}" $$page || exit; done
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,8 @@
+#include "base/hash.h"
+
+#include <xxhash.h>
+
+uint64_t hash_bytes(struct span bytes)
+{
+	return XXH3_64bits(bytes.ptr, bytes.len);
+}

@@ -1,0 +1,95 @@
+#include "base/span.h"
+
+#include "base/util.h"
+
+int span_compare(struct span a, struct span b)
+{
+	int order = memcmp(a.ptr, b.ptr, MIN(a.len, b.len));
+
+	return order != 0 ? order : COMPARE(a.len, b.len);
+}
+
+static bool cut_at(struct span s, const char *at, struct span *before, struct span *after)
+{
+	if (!at)
+		return false;
+	*before = span_head(s, (size_t)(at - s.ptr));
+	*after = span_from(s, (size_t)(at - s.ptr) + 1);
+	return true;
+}
+
+bool span_cut(struct span s, char separator, struct span *before, struct span *after)
+{
+	return cut_at(s, memchr(s.ptr, separator, s.len), before, after);
+}
+
+bool span_cut_last(struct span s, char separator, struct span *before, struct span *after)
+{
+	return cut_at(s, memrchr(s.ptr, separator, s.len), before, after);
+}
+
+bool span_next(struct span *rest, char separator, struct span *field)
+{
+	if (rest->len == 0)
+		return false;
+	if (!span_cut(*rest, separator, field, rest)) {
+		*field = *rest;
+		*rest = span_from(*rest, rest->len);
+	}
+	return true;
+}
+
+bool span_next_line(struct span *rest, struct span *line)
+{
+	if (!span_next(rest, '\n', line))
+		return false;
+	if (span_ends(*line, SPAN("\r")))
+		line->len--;
+	return true;
+}
+
+struct span span_basename(struct span path)
+{
+	struct span directory;
+
+	span_cut_last(path, '/', &directory, &path);
+	return path;
+}
+
+bool span_to_u64(struct span s, uint64_t *out)
+{
+	uint64_t value = 0;
+
+	for (size_t i = 0; i < s.len; i++)
+		if (!ascii_is_digit(s.ptr[i]) || __builtin_mul_overflow(value, 10, &value) ||
+		    __builtin_add_overflow(value, s.ptr[i] - '0', &value))
+			return false;
+	*out = value;
+	return s.len > 0;
+}
+
+bool span_to_i64(struct span s, int64_t *out)
+{
+	bool negative = span_starts(s, SPAN("-"));
+	uint64_t size;
+
+	if (!span_to_u64(span_from(s, negative), &size) || size > (uint64_t)INT64_MAX + negative)
+		return false;
+	*out = (int64_t)(negative ? 0 - size : size);
+	return true;
+}
+
+bool span_hex_to_u64(struct span s, uint64_t *out)
+{
+	uint64_t value = 0;
+
+	for (size_t i = 0; i < s.len; i++) {
+		unsigned letter = (unsigned)(s.ptr[i] | 0x20) - 'a';
+
+		if (value >> 60 || (!ascii_is_digit(s.ptr[i]) && letter > 5))
+			return false;
+		value = value << 4 | (letter <= 5 ? letter + 10 : (unsigned)s.ptr[i] - '0');
+	}
+	*out = value;
+	return s.len > 0;
+}

@@ -1,0 +1,39 @@
+/*
+ * strtab.h: gives each distinct run of bytes a dense id, from 0 in order of first appearance.
+ * The bytes may be text or a struct without padding. A zeroed table is empty.
+ */
+#ifndef CSG_BASE_STRTAB_H
+#define CSG_BASE_STRTAB_H
+
+#include "base/arena.h"
+#include "base/util.h"
+#include "base/vec.h"
+
+#define BYTES_OF(object) ((struct span){ (const char *)&(object), sizeof(object) })
+
+struct strtab {
+	VEC(struct span) entries;
+	struct strtab_slot *slots;
+	size_t mask;
+	struct arena arena;
+};
+
+/* Returns 1 if the bytes are new, 0 if they are known, or -1 with *diag set. */
+int strtab_add(struct strtab *table, struct span bytes, uint32_t *id, struct diag *diag);
+/* Returns NO_ID if the bytes are not there. */
+uint32_t strtab_find(const struct strtab *table, struct span bytes);
+/* Leaves the table empty and usable. */
+void strtab_free(struct strtab *table);
+
+static inline uint32_t strtab_count(const struct strtab *table)
+{
+	return (uint32_t)table->entries.len;
+}
+
+/* Borrowed until strtab_free. It is aligned to 8 bytes and a NUL follows it. */
+static inline struct span strtab_get(const struct strtab *table, uint32_t id)
+{
+	return table->entries.at[id];
+}
+
+#endif

@@ -1,0 +1,18 @@
+/* util.h: small macros that every layer uses. */
+#ifndef CSG_BASE_UTIL_H
+#define CSG_BASE_UTIL_H
+
+#include <stdint.h>
+#include <sys/param.h> /* MIN, MAX */
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+/* -1, 0 or 1, for sort callbacks. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#define NO_ID UINT32_MAX
+
+static inline uint64_t magnitude_of(int64_t value)
+{
+	return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+}
+
+#endif

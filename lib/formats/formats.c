@@ -1,0 +1,77 @@
+#include "formats/formats.h"
+
+/* The first that recognises the content reads it, so stricter formats come first. */
+static const struct format *const formats[] = {
+	&graph_format,
+	&pprof_format,
+	&folded_format,
+};
+
+static const char *list_names(struct buffer *names)
+{
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		buffer_printf(names, "%s%s", i > 0 ? ", " : "", formats[i]->name);
+	return buffer_text(names);
+}
+
+const struct format *format_named(const char *name, struct diag *diag)
+{
+	struct buffer names = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		if (strcmp(formats[i]->name, name) == 0)
+			return formats[i];
+	diag_set(diag, "unknown format '%s'; the formats are %s", name, list_names(&names));
+	buffer_free(&names);
+	return NULL;
+}
+
+static const struct format *recognise(struct input *in, struct diag *diag)
+{
+	struct buffer names = { 0 };
+	struct span head;
+
+	if (input_peek(in, FORMAT_HEAD_SIZE, &head, diag) < 0)
+		return NULL;
+	if (head.len == 0) {
+		diag_offset(diag, in->name, 0, "the input is empty");
+		return NULL;
+	}
+	head.len = MIN(head.len, FORMAT_HEAD_SIZE);
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		if (formats[i]->recognise(head))
+			return formats[i];
+	diag_offset(diag, in->name, 0, "damaged, or in none of the known formats (%s); try --from",
+		    list_names(&names));
+	buffer_free(&names);
+	return NULL;
+}
+
+int format_read_input(struct input *in, const struct read_options *options, struct sink *sink,
+		      struct diag *diag)
+{
+	const struct format *format = options->from ? options->from : recognise(in, diag);
+
+	if (!format)
+		return -1;
+	if (format->read_samples(in, options, sink, diag) < 0)
+		return diag_locate(diag, DIAG_FILE, in->name, 0);
+	return 0;
+}
+
+int format_read_files(char *const *paths, size_t count, const struct read_options *options,
+		      struct sink *sink, struct diag *diag)
+{
+	for (size_t i = 0; i < MAX(count, 1); i++) {
+		struct input in;
+		int rc;
+
+		if (input_open(&in, count > 0 ? paths[i] : "-", diag) < 0)
+			return -1;
+		rc = format_read_input(&in, options, sink, diag);
+		input_close(&in);
+		if (rc < 0)
+			return -1;
+	}
+	return 0;
+}

@@ -1,0 +1,37 @@
+/* formats.h: the one table of input formats. */
+#ifndef CSG_FORMATS_FORMATS_H
+#define CSG_FORMATS_FORMATS_H
+
+#include "base/buffer.h"
+#include "io/input.h"
+#include "profile/sink.h"
+
+/* How much of the content a format may look at to recognise it. */
+#define FORMAT_HEAD_SIZE ((size_t)64 << 10)
+
+/* A zeroed struct gives the defaults. */
+struct read_options {
+	const struct format *from; /* NULL to tell the format from the content */
+};
+
+struct format {
+	const char *name; /* for --from */
+	/* head is the whole content if it is shorter than FORMAT_HEAD_SIZE. */
+	bool (*recognise)(struct span head);
+	/* Feeds the sink every sample, then calls its end_input. */
+	int (*read_samples)(struct input *in, const struct read_options *options, struct sink *sink,
+			    struct diag *diag);
+};
+
+extern const struct format graph_format, pprof_format, folded_format;
+
+/* Returns NULL with *diag set, listing the names, if there is no such format. */
+const struct format *format_named(const char *name, struct diag *diag);
+/* Reads one input, in whatever format, into the sink. */
+int format_read_input(struct input *in, const struct read_options *options, struct sink *sink,
+		      struct diag *diag);
+/* The same for files. No path at all, or "-", is stdin. */
+int format_read_files(char *const *paths, size_t count, const struct read_options *options,
+		      struct sink *sink, struct diag *diag);
+
+#endif

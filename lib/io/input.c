@@ -1,0 +1,272 @@
+#include "io/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/util.h"
+#include "base/vec.h"
+#include "io/decoder.h"
+
+/* A read this large is cheap for each byte, and its bytes are still cached when they are parsed. */
+enum { READ_SIZE = 128 << 10, MAX_ENCODINGS = 3 };
+
+static const struct encoding {
+	const char *magic;
+	const struct decoder *decoder; /* NULL for a mark that is only dropped */
+} encodings[] = {
+	{ "\x1f\x8b", &gzip_decoder },	{ "\x28\xb5\x2f\xfd", &zstd_decoder },
+	{ "P*M\x18", &zstd_decoder }, /* pzstd starts with a skippable frame */
+	{ "\xff\xfe", &utf16_decoder }, { "\xfe\xff", &utf16_decoder },
+	{ "\xef\xbb\xbf", NULL },
+};
+
+/* Moves the unread bytes to the front of the storage, with room for one read after them. */
+static int make_room(struct input *in, struct diag *diag)
+{
+	size_t len = in->unread.len;
+
+	if (len > 0 && in->unread.ptr != in->storage)
+		memmove(in->storage, in->unread.ptr, len);
+	if (in->capacity - len < READ_SIZE)
+		in->storage = vec_grow(in->storage, &in->capacity, len, READ_SIZE, 1);
+	in->unread.ptr = in->storage ? in->storage : "";
+	return in->capacity - len < READ_SIZE ? diag_file(diag, in->name, "out of memory") : 0;
+}
+
+static int read_file(struct input *in, struct diag *diag)
+{
+	ssize_t got;
+
+	do
+		got = read(in->fd, in->storage + in->unread.len, READ_SIZE);
+	while (got < 0 && errno == EINTR);
+	if (got < 0)
+		return diag_errno(diag, in->name, "cannot read");
+	in->unread.len += (size_t)got;
+	in->at_end = got == 0;
+	return 0;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): as deep as encodings nest, at most MAX_ENCODINGS. */
+static int fill(struct input *in, struct diag *diag);
+
+static int read_decoded(struct input *in, struct diag *diag)
+{
+	struct input *encoded = in->encoded;
+
+	for (;;) {
+		struct decoder_step step = { .from = encoded->unread,
+					     .to = in->storage + in->unread.len,
+					     .room = READ_SIZE };
+		size_t used;
+
+		in->decoder->step(in->decoder_state, &step);
+		used = encoded->unread.len - step.from.len;
+		input_consume(encoded, used);
+		if (step.fault)
+			return diag_offset(diag, in->name, encoded->offset, "damaged %s data: %s",
+					   in->decoder->name, step.fault);
+		if (used > 0 || step.room < READ_SIZE)
+			in->decoder_at_boundary = step.at_boundary;
+		in->unread.len += READ_SIZE - step.room;
+		if (step.room < READ_SIZE)
+			return 0;
+		if (used > 0)
+			continue;
+		if (encoded->at_end)
+			break;
+		if (fill(encoded, diag) < 0)
+			return -1;
+	}
+	if (!in->decoder_at_boundary || encoded->unread.len > 0)
+		return diag_offset(diag, in->name, encoded->offset, "the %s data is cut short",
+				   in->decoder->name);
+	in->at_end = true;
+	return 0;
+}
+
+/* Adds at least one byte to in->unread, or sets in->at_end. */
+static int fill(struct input *in, struct diag *diag)
+{
+	if (make_room(in, diag) < 0)
+		return -1;
+	return in->decoder ? read_decoded(in, diag) : read_file(in, diag);
+}
+
+void input_close(struct input *in)
+{
+	if (in->decoder_state)
+		in->decoder->finish(in->decoder_state);
+	if (in->encoded)
+		input_close(in->encoded);
+	free(in->encoded);
+	free(in->storage);
+	if (in->mapping.ptr)
+		munmap((void *)in->mapping.ptr, in->mapping.len);
+	if (in->fd > STDIN_FILENO)
+		close(in->fd);
+	*in = (struct input){ .name = in->name, .unread = SPAN(""), .at_end = true, .fd = -1 };
+}
+/* NOLINTEND(misc-no-recursion) */
+
+int input_peek(struct input *in, size_t want, struct span *out, struct diag *diag)
+{
+	while (in->unread.len < want && !in->at_end)
+		if (fill(in, diag) < 0)
+			return -1;
+	*out = in->unread;
+	return 0;
+}
+
+void input_consume(struct input *in, size_t count)
+{
+	in->unread = span_from(in->unread, count);
+	in->offset += count;
+}
+
+/* Waits for no byte after one that differs, since a coprocess may have sent only a short line. */
+static int starts_with(struct input *in, struct span magic, struct diag *diag)
+{
+	struct span head;
+
+	for (size_t len = 1; len <= magic.len; len++) {
+		if (input_peek(in, len, &head, diag) < 0)
+			return -1;
+		if (!span_starts(head, span_head(magic, len)))
+			return 0;
+	}
+	return 1;
+}
+
+static int add_decoder(struct input *in, const struct decoder *decoder, struct diag *diag)
+{
+	struct input *encoded = malloc(sizeof *encoded);
+
+	if (!encoded)
+		return diag_no_memory(diag);
+	*encoded = *in;
+	*in = (struct input){ .name = in->name,
+			      .unread = SPAN(""),
+			      .fd = -1,
+			      .encoded = encoded,
+			      .decoder = decoder,
+			      .decoder_state = decoder->start() };
+	if (!in->decoder_state)
+		return diag_file(diag, in->name, "cannot start to decode %s", decoder->name);
+	return 0;
+}
+
+/* Returns 1 if it took off one layer. */
+static int unwrap_once(struct input *in, struct diag *diag)
+{
+	for (size_t i = 0; i < COUNT_OF(encodings); i++) {
+		struct span magic = span_of(encodings[i].magic);
+		int rc = starts_with(in, magic, diag);
+
+		if (rc < 0)
+			return -1;
+		if (rc > 0 && encodings[i].decoder)
+			return add_decoder(in, encodings[i].decoder, diag) < 0 ? -1 : 1;
+		if (rc > 0) {
+			input_consume(in, magic.len);
+			return 1;
+		}
+	}
+	return 0;
+}
+
+static int unwrap(struct input *in, struct diag *diag)
+{
+	int rc, layers = 0;
+
+	while ((rc = unwrap_once(in, diag)) > 0 && ++layers <= MAX_ENCODINGS)
+		;
+	if (rc == 0)
+		return 0;
+	input_close(in);
+	return rc < 0 ? -1 : diag_file(diag, in->name, "more than %d encodings", MAX_ENCODINGS);
+}
+
+int input_open(struct input *in, const char *path, struct diag *diag)
+{
+	bool is_stdin = strcmp(path, "-") == 0;
+
+	*in = (struct input){ .name = is_stdin ? "stdin" : path, .unread = SPAN("") };
+	in->fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+	if (in->fd < 0)
+		return diag_errno(diag, path, "cannot open");
+	return unwrap(in, diag);
+}
+
+int input_open_memory(struct input *in, const char *name, struct span content, struct diag *diag)
+{
+	*in = (struct input){ .name = name, .unread = content, .at_end = true, .fd = -1 };
+	return unwrap(in, diag);
+}
+
+/* Makes the rest of a large regular file the unread bytes. Any other input is left as it is. */
+static void map_rest(struct input *in, size_t limit)
+{
+	struct stat status;
+	off_t position;
+	size_t size;
+	void *at;
+
+	if (in->fd < 0 || in->at_end || fstat(in->fd, &status) < 0 || !S_ISREG(status.st_mode))
+		return;
+	position = lseek(in->fd, 0, SEEK_CUR);
+	size = (size_t)status.st_size;
+	if (position < (off_t)in->unread.len || position >= status.st_size)
+		return;
+	at = mmap(NULL, size, PROT_READ, MAP_PRIVATE | (size <= limit ? MAP_POPULATE : 0), in->fd, 0);
+	if (at == MAP_FAILED)
+		return;
+	in->mapping = (struct span){ at, size };
+	in->unread = span_from(in->mapping, (size_t)position - in->unread.len);
+	in->at_end = true;
+	lseek(in->fd, 0, SEEK_END);
+}
+
+int input_all(struct input *in, size_t limit, struct span *out, struct diag *diag)
+{
+	map_rest(in, limit);
+	if (input_peek(in, limit < SIZE_MAX ? limit + 1 : limit, out, diag) < 0)
+		return -1;
+	if (out->len > limit)
+		return diag_file(diag, in->name, "the content is larger than the limit of %zu MiB",
+				 limit >> 20);
+	input_consume(in, out->len);
+	return 0;
+}
+
+int input_line(struct input *in, struct span *out, struct diag *diag)
+{
+	size_t searched = 0, len;
+	const char *newline;
+
+	while (!(newline = memchr(in->unread.ptr + searched, '\n', in->unread.len - searched)) &&
+	       !in->at_end && in->unread.len <= INPUT_MAX_LINE) {
+		searched = in->unread.len;
+		if (fill(in, diag) < 0)
+			return -1;
+	}
+	if (in->unread.len == 0)
+		return 0;
+	len = newline ? (size_t)(newline - in->unread.ptr) : in->unread.len;
+	in->line++;
+	if (len > INPUT_MAX_LINE)
+		return input_fault(in, diag, "the line is longer than the limit of %zu MiB",
+				   INPUT_MAX_LINE >> 20);
+	*out = span_head(in->unread, len - (len > 0 && in->unread.ptr[len - 1] == '\r'));
+	input_consume(in, len + (newline != NULL));
+	return 1;
+}
+
+bool input_line_ready(const struct input *in)
+{
+	return in->at_end || memchr(in->unread.ptr, '\n', in->unread.len) != NULL;
+}

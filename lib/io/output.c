@@ -1,0 +1,142 @@
+#include "io/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zstd.h>
+
+static int write_all(int fd, const char *name, struct span content, struct diag *diag)
+{
+	while (content.len > 0) {
+		ssize_t written = write(fd, content.ptr, content.len);
+
+		if (written >= 0)
+			content = span_from(content, (size_t)written);
+		else if (errno != EINTR)
+			return diag_errno(diag, name, "cannot write");
+	}
+	return 0;
+}
+
+static int write_stream(int fd, const char *name, struct span content, enum output_kind kind,
+			struct diag *diag)
+{
+	if (kind == OUTPUT_BINARY && isatty(fd))
+		return diag_set(diag, "binary output is not for a terminal; redirect it or use -o");
+	return write_all(fd, name, content, diag);
+}
+
+/* A device or a pipe cannot be replaced, and has no old content to protect. */
+static int write_special(const char *path, struct span content, enum output_kind kind,
+			 struct diag *diag)
+{
+	int rc, fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+
+	if (fd < 0)
+		return diag_errno(diag, path, "cannot open");
+	rc = write_stream(fd, path, content, kind, diag);
+	close(fd);
+	return rc;
+}
+
+static int create_beside(const char *target, struct buffer *name)
+{
+	struct span directory = span_of(target);
+	unsigned attempt = 0;
+	int fd;
+
+	directory.len -= span_basename(directory).len;
+	do {
+		name->len = 0;
+		buffer_add(name, directory);
+		buffer_printf(name, ".csgtools-%ld-%u", (long)getpid(), attempt++);
+		fd = name->failed ? -1
+				  : open(buffer_text(name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+					 0666);
+	} while (fd < 0 && errno == EEXIST);
+	return fd;
+}
+
+/* `old` is NULL for a new file. Messages name `path`, which may be a link to `target`. */
+static int replace(const char *path, const char *target, const struct stat *old,
+		   struct span content, struct diag *diag)
+{
+	struct buffer temporary = { 0 };
+	int rc, fd = create_beside(target, &temporary);
+
+	if (fd < 0) {
+		rc = diag_errno(diag, path, "cannot create");
+	} else {
+		if (old)
+			fchmod(fd, old->st_mode & ACCESSPERMS);
+		rc = write_all(fd, path, content, diag);
+		if (close(fd) < 0 && rc == 0)
+			rc = diag_errno(diag, path, "cannot write");
+		if (rc == 0 && rename(buffer_text(&temporary), target) < 0)
+			rc = diag_errno(diag, path, "cannot replace");
+		if (rc < 0)
+			unlink(buffer_text(&temporary));
+	}
+	buffer_free(&temporary);
+	return rc;
+}
+
+static int write_path(const char *path, struct span content, enum output_kind kind,
+		      struct diag *diag)
+{
+	struct stat old;
+	bool exists = stat(path, &old) == 0;
+	sigset_t all, before;
+	char *target;
+	int rc;
+
+	if (exists && !S_ISREG(old.st_mode))
+		return write_special(path, content, kind, diag);
+	target = realpath(path, NULL);
+	/* An interrupt waits until the temporary file is gone. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	rc = replace(path, target ? target : path, exists ? &old : NULL, content, diag);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	free(target);
+	return rc;
+}
+
+static int write_compressed(const char *path, struct span content, struct diag *diag)
+{
+	size_t size = ZSTD_compressBound(content.len);
+	char *packed = malloc(size);
+	int rc;
+
+	if (!packed)
+		return diag_no_memory(diag);
+	size = ZSTD_compress(packed, size, content.ptr, content.len, ZSTD_CLEVEL_DEFAULT);
+	if (ZSTD_isError(size))
+		rc = diag_file(diag, path, "cannot compress: %s", ZSTD_getErrorName(size));
+	else
+		rc = write_path(path, (struct span){ packed, size }, OUTPUT_BINARY, diag);
+	free(packed);
+	return rc;
+}
+
+int output_save(const char *path, struct span content, enum output_kind kind, struct diag *diag)
+{
+	if (!path || strcmp(path, "-") == 0)
+		return write_stream(STDOUT_FILENO, "stdout", content, kind, diag);
+	if (span_ends(span_of(path), SPAN(".zst")))
+		return write_compressed(path, content, diag);
+	return write_path(path, content, kind, diag);
+}
+
+int output_flush(struct buffer *pending, struct diag *diag)
+{
+	struct span content = buffer_span(pending);
+
+	pending->len = 0;
+	if (buffer_check(pending, diag) < 0)
+		return -1;
+	return write_all(STDOUT_FILENO, "stdout", content, diag);
+}

@@ -1,0 +1,98 @@
+#include "profile/profile.h"
+
+#include "base/buffer.h"
+
+static int intern(struct strtab *table, struct span bytes, uint32_t *id, struct diag *diag)
+{
+	return strtab_add(table, bytes, id, diag) < 0 ? -1 : 0;
+}
+
+int profile_init(struct profile *p, struct diag *diag)
+{
+	uint32_t id;
+
+	*p = (struct profile){ 0 };
+	if (profile_add_string(p, SPAN(""), &id, diag) < 0)
+		return -1;
+	return profile_add_module(p, (struct module){ 0 }, &id, diag);
+}
+
+void profile_free(struct profile *p)
+{
+	strtab_free(&p->strings);
+	strtab_free(&p->modules);
+	strtab_free(&p->functions);
+	strtab_free(&p->frames);
+	strtab_free(&p->columns);
+}
+
+int profile_add_string(struct profile *p, struct span text, uint32_t *id, struct diag *diag)
+{
+	return intern(&p->strings, text, id, diag);
+}
+
+int profile_add_module(struct profile *p, struct module module, uint32_t *id, struct diag *diag)
+{
+	return intern(&p->modules, BYTES_OF(module), id, diag);
+}
+
+static int name_after_module(struct profile *p, uint32_t module, uint32_t *name, struct diag *diag)
+{
+	struct span path = profile_string(p, profile_module(p, module)->path);
+	struct buffer text = { 0 };
+	int rc;
+
+	if (path.len == 0)
+		return profile_add_string(p, SPAN("<unknown>"), name, diag);
+	buffer_add_char(&text, '[');
+	buffer_add(&text, span_basename(path));
+	buffer_add_char(&text, ']');
+	rc = buffer_check(&text, diag) < 0 ? -1
+					   : profile_add_string(p, buffer_span(&text), name, diag);
+	buffer_free(&text);
+	return rc;
+}
+
+int profile_add_function(struct profile *p, struct function function, uint32_t *id,
+			 struct diag *diag)
+{
+	if (function.name == 0)
+		function.name = function.linkage;
+	if (function.name == 0 && name_after_module(p, function.module, &function.name, diag) < 0)
+		return -1;
+	if (function.linkage == function.name)
+		function.linkage = 0;
+	return intern(&p->functions, BYTES_OF(function), id, diag);
+}
+
+int profile_add_frame(struct profile *p, struct frame frame, uint32_t *id, struct diag *diag)
+{
+	return intern(&p->frames, BYTES_OF(frame), id, diag);
+}
+
+int profile_add_named_frame(struct profile *p, struct span name, uint32_t *id, struct diag *diag)
+{
+	struct function function = { 0 };
+	struct frame frame = { 0 };
+
+	if (profile_add_string(p, name, &function.name, diag) < 0 ||
+	    profile_add_function(p, function, &frame.function, diag) < 0)
+		return -1;
+	return profile_add_frame(p, frame, id, diag);
+}
+
+int profile_add_column(struct profile *p, struct span type, struct span unit, uint32_t *id,
+		       struct diag *diag)
+{
+	struct column column;
+
+	if (profile_add_string(p, type, &column.type, diag) < 0 ||
+	    profile_add_string(p, unit, &column.unit, diag) < 0)
+		return -1;
+	return intern(&p->columns, BYTES_OF(column), id, diag);
+}
+
+int profile_add_count_column(struct profile *p, uint32_t *id, struct diag *diag)
+{
+	return profile_add_column(p, SPAN("samples"), SPAN("count"), id, diag);
+}
