@@ -1,0 +1,35 @@
+/* scopes.h: a DWARF unit's functions and inlined calls, flattened for lookup by address. */
+#ifndef CSG_SYMBOL_SCOPES_H
+#define CSG_SYMBOL_SCOPES_H
+
+#include <elfutils/libdw.h>
+
+#include "base/vec.h"
+#include "symbol/source.h"
+
+struct scope {
+	Dwarf_Die die;
+	uint32_t parent; /* the scope it was inlined into, or NO_ID */
+	/* Left NULL and zero for the user to fill when it first needs them. */
+	const struct source_function *function;
+	struct source_frame call;
+};
+
+/* From address up to the next run, the innermost scope is this one, or NO_ID. */
+struct scope_run {
+	uint64_t address;
+	uint32_t scope;
+};
+
+struct scopes {
+	VEC(struct scope) all;
+	VEC(struct scope_run) runs;
+};
+
+/* out starts zeroed. Ranges that begin below code_start are of code that the linker dropped. */
+int scopes_read(struct scopes *out, Dwarf_Die *unit, uint64_t code_start, struct diag *diag);
+/* The innermost scope at address, or NO_ID. Lowers *end to where that stops being so. */
+uint32_t scopes_find(const struct scopes *scopes, uint64_t address, uint64_t *end);
+void scopes_free(struct scopes *scopes);
+
+#endif
