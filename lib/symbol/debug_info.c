@@ -248,6 +248,7 @@ int debug_info_locate(struct debug_info *info, uint64_t address, source_frame_ve
 		if (!scope->function && describe_scope(info, unit, scope, diag) < 0)
 			return -1;
 		frame.function = scope->function;
+		frame.unit = (uint32_t)(unit - info->units.at) + 1;
 		frames->at[--depth] = frame;
 		frame = scope->call;
 	}
