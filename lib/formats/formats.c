@@ -3,6 +3,7 @@
 /* The first that recognises the content reads it, so stricter formats come first. */
 static const struct format *const formats[] = {
 	&graph_format,
+	&perf_data_format,
 	&pprof_format,
 	&folded_format,
 };

@@ -23,7 +23,7 @@ struct format {
 			    struct diag *diag);
 };
 
-extern const struct format graph_format, pprof_format, folded_format;
+extern const struct format graph_format, perf_data_format, pprof_format, folded_format;
 
 /* Returns NULL with *diag set, listing the names, if there is no such format. */
 const struct format *format_named(const char *name, struct diag *diag);

@@ -1,0 +1,200 @@
+#include "formats/perf/images.h"
+
+#include <limits.h>
+#include <linux/fs.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "base/buffer.h"
+#include "symbol/debug_file.h"
+
+/* perf keeps this many hexadecimal digits of a build id; old versions pad shorter ones. */
+enum { RECORDED_ID_DIGITS = 40 };
+
+struct image *images_add(struct images *images, struct span path, enum module_kind kind,
+			 const struct file_identity *identity, uint32_t pid, struct diag *diag)
+{
+	struct buffer key = { 0 };
+	uint32_t id = 0;
+
+	buffer_add(&key, path);
+	buffer_add_char(&key, '\0');
+	buffer_add(&key, BYTES_OF(*identity));
+	buffer_add(&key, BYTES_OF(pid));
+	buffer_add_char(&key, (char)kind);
+	int is_new = buffer_check(&key, diag) < 0
+			     ? -1
+			     : strtab_add(&images->keys, buffer_span(&key), &id, diag);
+
+	buffer_free(&key);
+	if (is_new <= 0)
+		return is_new < 0 ? NULL : images->all.at[id];
+	struct image *image = arena_array(&images->arena, 1, sizeof *image, diag);
+
+	if (!image)
+		return NULL;
+	*image = (struct image){ .path = strtab_get(&images->keys, id).ptr,
+				 .kind = kind,
+				 .identity = *identity,
+				 .pid = pid };
+	return vec_push(&images->all, image, diag) < 0 ? NULL : image;
+}
+
+int images_set_build_id(struct images *images, struct span path, struct span id, struct diag *diag)
+{
+	char *text = arena_array(&images->arena, BUILD_ID_TEXT_SIZE, 1, diag);
+	uint32_t index;
+
+	if (!text || strtab_add(&images->paths_with_id, path, &index, diag) < 0 ||
+	    vec_resize(&images->build_ids, strtab_count(&images->paths_with_id), diag) < 0)
+		return -1;
+	build_id_format(text, id.ptr, id.len);
+	images->build_ids.at[index] = text;
+	if (span_equal(path, SPAN(KERNEL_IMAGE_PATH)))
+		build_id_format(images->kernel.build_id, id.ptr, id.len);
+	return 0;
+}
+
+static bool is_same_build(const char *recorded, const char *actual)
+{
+	size_t length = strnlen(actual, RECORDED_ID_DIGITS);
+
+	return length > 0 && strncmp(recorded, actual, length) == 0 &&
+	       recorded[length + strspn(recorded + length, "0")] == '\0';
+}
+
+/* Without a build id. Linkers make a new file, often under the old inode number; cp does not. */
+static bool is_same_file(const struct images *images, const struct file_identity *recorded, int fd)
+{
+	struct stat status;
+	long generation = 0;
+
+	if (fstat(fd, &status) < 0)
+		return false;
+	/* Overlay file systems show another device, and may use the high bits of the inode. */
+	if (recorded->inode && (uint32_t)recorded->inode != (uint32_t)status.st_ino)
+		return false;
+	if (recorded->generation && status.st_dev == makedev(recorded->major, recorded->minor) &&
+	    ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 &&
+	    (uint32_t)generation != (uint32_t)recorded->generation)
+		return false;
+	return images->recorded_ns == 0 ||
+	       status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec <=
+		       images->recorded_ns;
+}
+
+/* The kernel maps the same image into every 64-bit process, this one too. */
+static struct binary *open_own_vdso(struct diag *why)
+{
+	const Elf64_Ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!header)
+		return NULL;
+	return binary_open_image("[vdso]", header,
+				 header->e_shoff + (size_t)header->e_shnum * header->e_shentsize,
+				 why);
+}
+
+static struct binary *open_in_place(struct images *images, const struct image *image,
+				    const char *build_id, struct diag *why)
+{
+	bool is_vdso = strcmp(image->path, "[vdso]") == 0;
+	struct binary *binary = is_vdso ? open_own_vdso(why) : binary_open(image->path, why);
+
+	if (!binary)
+		return NULL;
+	if (build_id[0]) {
+		if (is_same_build(build_id, binary_build_id(binary)))
+			return binary;
+		diag_file(why, image->path, "not the build that was recorded (build id %s)",
+			  build_id);
+	} else {
+		if (is_vdso ? kernel_is_running(&images->kernel)
+			    : is_same_file(images, &image->identity, binary_file(binary)->fd))
+			return binary;
+		diag_file(why, image->path,
+			  "changed since it was recorded, and the recording has no build id for it "
+			  "(perf record --buildid-mmap adds them)");
+	}
+	binary_close(binary);
+	return NULL;
+}
+
+static struct binary *open_cached(const struct image *image, const char *build_id)
+{
+	struct diag ignored = { 0 };
+	char path[PATH_MAX];
+
+	if (!debug_file_cache_path(path, sizeof path, build_id,
+				   image->path[0] == '[' ? "vdso" : "elf"))
+		return NULL;
+	struct binary *binary = binary_open(path, &ignored);
+
+	if (binary && is_same_build(build_id, binary_build_id(binary)))
+		return binary;
+	binary_close(binary);
+	return NULL;
+}
+
+static struct binary *find_binary(struct images *images, const struct image *image,
+				  const char *build_id, struct diag *diag)
+{
+	struct diag why = { 0 };
+
+	if (image->kind != MODULE_USER ||
+	    (image->path[0] != '/' && strcmp(image->path, "[vdso]") != 0))
+		return NULL;
+	struct binary *binary = open_in_place(images, image, build_id, &why);
+
+	if (!binary)
+		binary = open_cached(image, build_id);
+	if (!binary && why.text[0])
+		diag_warn(
+			diag,
+			"%s; its frames stay unnamed. Put the recorded file back, or record again",
+			why.text);
+	return binary;
+}
+
+int images_load(struct images *images, struct image *image, struct diag *diag)
+{
+	char own_id[BUILD_ID_TEXT_SIZE];
+	const char *build_id = own_id;
+	struct module module = { .kind = image->kind };
+
+	if (image->is_loaded)
+		return 0;
+	image->is_loaded = true;
+	uint32_t listed = strtab_find(&images->paths_with_id, span_of(image->path));
+
+	build_id_format(own_id, image->identity.build_id, image->identity.build_id_size);
+	if (!own_id[0] && listed != NO_ID)
+		build_id = images->build_ids.at[listed];
+	image->calls.binary = find_binary(images, image, build_id, diag);
+	if (image->calls.binary)
+		build_id = binary_build_id(image->calls.binary);
+	if (profile_add_string(images->profile, span_of(image->path), &module.path, diag) < 0 ||
+	    profile_add_string(images->profile, span_of(build_id), &module.build_id, diag) < 0)
+		return -1;
+	return profile_add_module(images->profile, module, &image->module, diag);
+}
+
+void images_free(struct images *images)
+{
+	for (size_t i = 0; i < images->all.len; i++) {
+		struct image *image = images->all.at[i];
+
+		binary_close(image->calls.binary);
+		calls_free(&image->calls);
+		map_free(&image->sites);
+	}
+	kernel_free(&images->kernel);
+	strtab_free(&images->keys);
+	strtab_free(&images->paths_with_id);
+	vec_free(&images->all);
+	vec_free(&images->build_ids);
+	arena_free(&images->arena);
+}

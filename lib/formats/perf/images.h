@@ -1,0 +1,48 @@
+/* images.h: the files that a recording's processes ran, and the local copies that match them. */
+#ifndef CSG_FORMATS_PERF_IMAGES_H
+#define CSG_FORMATS_PERF_IMAGES_H
+
+#include "formats/perf/records.h"
+#include "profile/profile.h"
+#include "symbol/calls.h"
+#include "symbol/kernel.h"
+
+struct image {
+	const char *path;
+	enum module_kind kind;
+	struct file_identity identity;
+	uint32_t pid;	  /* for generated code, whose offsets are addresses in that process */
+	struct map sites; /* for the stack resolver: what it knows of each offset */
+
+	/* Set by images_load. */
+	bool is_loaded;
+	uint32_t module;    /* in the profile */
+	struct calls calls; /* its binary is NULL when no matching file is at hand */
+};
+
+/* Set profile, which is borrowed, and zero the rest. */
+struct images {
+	struct profile *profile;
+	struct kernel kernel;
+	int64_t recorded_ns; /* when the recording ended, since 1970; 0 if unknown */
+
+	/* Private. */
+	struct strtab keys;
+	VEC(struct image *) all;
+	struct strtab paths_with_id;
+	VEC(const char *) build_ids;
+	struct arena arena;
+};
+
+/* Returns the one image of that description, borrowed until images_free, or NULL. */
+struct image *images_add(struct images *images, struct span path, enum module_kind kind,
+			 const struct file_identity *identity, uint32_t pid, struct diag *diag);
+/* Notes a build id that the recording lists apart from its mappings. */
+int images_set_build_id(struct images *images, struct span path, struct span id, struct diag *diag);
+/* Finds the image's file, once, and warns if there is none that matches. */
+int images_load(struct images *images, struct image *image, struct diag *diag);
+void images_free(struct images *images);
+
+#define KERNEL_IMAGE_PATH "[kernel.kallsyms]"
+
+#endif

@@ -1,0 +1,37 @@
+/*
+ * session.h: follows decoded records in time order and feeds their samples to a sink.
+ * It does not know where they come from: a file, a ring buffer, or a sampler that makes them up.
+ */
+#ifndef CSG_FORMATS_PERF_SESSION_H
+#define CSG_FORMATS_PERF_SESSION_H
+
+#include "formats/perf/columns.h"
+#include "formats/perf/stack.h"
+
+struct perf_session {
+	const char *name; /* of the input, for messages */
+	/* The source of the records fills in what it knows, before the records that need it. */
+	struct perf_events events;
+	struct images images;
+
+	/* Private. */
+	struct sink *sink;
+	struct perf_columns columns;
+	struct tasks tasks;
+	struct stack_resolver resolver;
+	VEC(struct stack_address) addresses;
+	VEC(struct sample_value) values;
+	struct map counter_ids;
+	u64_vec counters;
+	uint64_t samples, cut_short, lost_records, lost_samples, first_time, last_time;
+};
+
+/* name and sink are borrowed, and the session must not move. To be freed after a failure too. */
+int perf_session_init(struct perf_session *s, const char *name, struct sink *sink,
+		      struct diag *diag);
+int perf_session_apply(struct perf_session *s, const struct perf_record *record, struct diag *diag);
+/* Warns of lost samples and broken stacks, and ends the sink's input. */
+int perf_session_end(struct perf_session *s, struct diag *diag);
+void perf_session_free(struct perf_session *s);
+
+#endif
