@@ -1,0 +1,134 @@
+#!/bin/bash
+# Real recordings of real builds, read by pprof2csg.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+PROGRAM=$TESTS/programs/lost_frames.c
+LIBRARY=$TESTS/programs/lost_frames_library.c
+# Each test has a build-id cache of its own, in ./.debug.
+unset PERF_BUILDID_DIR
+
+# build CC FLAG...: makes ./app and its library.
+build() {
+	export HOME=$PWD
+	"$1" -O2 -g -fno-omit-frame-pointer -shared -fPIC -o libpart.so "$LIBRARY"
+	"$1" -O2 -fno-omit-frame-pointer "${@:2}" -o app "$PROGRAM" -L. -lpart -Wl,-rpath,"$PWD"
+}
+
+record() {
+	perf record -q -B -N --no-bpf-event -e cpu-clock:u -o probe.data true >/dev/null 2>&1 ||
+		skip "perf cannot record here"
+	perf record -q --no-bpf-event -F 5000 "$@"
+}
+
+convert() {
+	run 0 pprof2csg -o app.csg "${1:-perf.data}"
+}
+
+line_of() {
+	grep -nF -- "$1" "$PROGRAM" | cut -d: -f1
+}
+
+expect_restored() {
+	run 0 csgquery path app.csg \
+		"main -> top:$(line_of 'return mid(') -> mid:$(line_of 'leaf(n + 1)') -> leaf -> churn -> mix" \
+		'main -> importer -> library_entry -> library_leaf' 'main -> chooser -> either'
+	run 1 csgquery path app.csg 'main -> leaf' 'top -> leaf' 'either -> left -> leaf' \
+		'either -> right -> leaf'
+	expect_no_match stdout '^hot'
+}
+
+check_build() {
+	build "$@"
+	record -e cpu-clock:u -g ./app
+	convert
+	expect_restored
+}
+
+test_gcc() { check_build gcc -g; }
+test_gcc_without_pie() { check_build gcc -gdwarf-4 -fno-pie -no-pie; }
+test_gcc_without_plt() { check_build gcc -g -fno-plt -gz; }
+test_clang() { check_build "$CLANG" -gline-tables-only -fdebug-info-for-profiling; }
+test_clang_frameless_leaves() { check_build "$CLANG" -gdwarf-4 -momit-leaf-frame-pointer; }
+
+test_separate_debug_file() {
+	build gcc -g
+	objcopy --only-keep-debug app app.debug
+	objcopy --strip-all --add-gnu-debuglink=app.debug app
+	record -N -e cpu-clock:u -g ./app
+	convert
+	expect_restored
+}
+
+test_fork_and_exec() {
+	build gcc -g -Dleaf=child_leaf
+	mv app child
+	build gcc -g
+	record -e cpu-clock:u -g ./app ./child
+	convert
+	run 0 csgquery path app.csg 'top -> mid -> leaf' 'top -> mid -> child_leaf'
+}
+
+test_pipe_form() {
+	build gcc -g
+	record -e cpu-clock:u -g -o - ./app | tee piped.data | pprof2csg -o app.csg
+	expect_restored
+	head -c -9 piped.data >cut.data
+	refuses 'cut.data: offset [0-9]+: cut short' pprof2csg -o cut.csg cut.data
+	[[ ! -e cut.csg ]]
+}
+
+test_compressed_with_two_events() {
+	build gcc -g
+	record -z -e cpu-clock:u,task-clock:u -g ./app
+	convert
+	expect_restored
+	run 0 csgquery info app.csg
+	expect_match stdout 'task-clock-samples'
+}
+
+test_every_period_is_counted_however_the_file_arrives() {
+	build gcc -g
+	record -e cpu-clock:u ./app
+	convert
+	expect_equal "$(csgquery top --format tsv -n 0 app.csg | awk '{ n += $1 } END { printf "%.0f", n }')" \
+		"$(perf script -F period | awk '{ n += $1 } END { printf "%.0f", n }')"
+	gzip <perf.data | pprof2csg -o wrapped.csg
+	cmp app.csg wrapped.csg
+}
+
+test_kernel() {
+	export HOME=$PWD
+	grep -q '^0*[1-9a-f].* vfs_read$' /proc/kallsyms || skip "kernel symbols are hidden"
+	record -e cpu-clock:k -g dd if=/dev/zero of=/dev/null bs=1M count=3000 status=none ||
+		skip "perf cannot record the kernel here"
+	convert
+	run 0 csgquery path app.csg 'ksys_read -> vfs_read'
+}
+
+expect_unnamed_after_rebuild() {
+	build gcc -g -Dleaf=newcomer
+	convert
+	expect_equal "$(grep -c "/app: $1" stderr)" 1
+	run 0 csgquery top --format tsv -n 0 app.csg
+	expect_match stdout '\[app\]$'
+	expect_no_match stdout 'newcomer'
+}
+
+test_rebuilt_binary_comes_from_the_cache_or_lends_no_names() {
+	build gcc -g
+	record -e cpu-clock:u -g ./app
+	build gcc -g -Dleaf=newcomer
+	convert
+	expect_restored
+	rm -r .debug
+	expect_unnamed_after_rebuild 'not the build that was recorded'
+}
+
+test_rebuilt_binary_without_build_ids() {
+	build gcc -g
+	record -e cpu-clock:u -g -o - ./app >perf.data
+	expect_unnamed_after_rebuild 'changed since it was recorded'
+}
+
+run_tests
