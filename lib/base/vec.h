@@ -30,7 +30,7 @@ typedef VEC(int64_t) i64_vec;
 		 : diag_no_memory(diag))
 /* A compound literal as the item needs parentheses around it. */
 #define vec_push(v, item, diag)                                                                    \
-	(vec_reserve(v, 1, diag) < 0 ? -1 : ((v)->at[(v)->len] = (item), (v)->len++, 0))
+	(vec_reserve(v, 1, diag) < 0 ? -1 : ((v)->at[(v)->len] = (item), (v)->len += 1, 0))
 /* Sets the length. New items are zeroed. */
 #define vec_resize(v, count, diag)                                                                 \
 	(vec_reserve(v, (size_t)(count) > (v)->len ? (size_t)(count) - (v)->len : 0, diag) < 0     \
