@@ -87,7 +87,7 @@ bench-inline: all $(BENCH_TOOLS)
 	@$(WITH_PROGRAMS) bench/inline $(BUILD)/bench-inline
 
 # LINT='FILE...' checks only those files.
-LINT ?= $(shell find .ci bench cmd examples lib man packaging tests -type f 2>/dev/null | sort)
+LINT = $(shell find .ci bench cmd examples lib man packaging tests -type f 2>/dev/null | sort)
 C_FILES = $(filter %.c %.h,$(LINT))
 SCRIPTS = $(shell grep -lE '^.(!.*sh$$| shellcheck shell=)' $(LINT))
 MANUALS = $(filter man/%,$(LINT))

@@ -131,7 +131,11 @@ int cli_choice(const char *option, const char *text, const char *const *choices)
 		if (strcmp(choices[i], text) == 0)
 			return i;
 	for (int i = 0; choices[i]; i++)
-		buffer_printf(&list, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+		buffer_printf(&list, "%s%s",
+			      i == 0	       ? ""
+			      : choices[i + 1] ? ", "
+					       : " or ",
+			      choices[i]);
 	cli_note("%s takes %s, not '%s'", option, buffer_text(&list), text);
 	buffer_free(&list);
 	exit_with_hint();

@@ -14,10 +14,7 @@ enum { OPTION_HELP = 256, OPTION_VERSION, OPTION_OWN };
 /* The last rows of every table of long options. */
 #define CLI_OPTIONS_END                                                                            \
 	{ "help", no_argument, NULL, OPTION_HELP },                                                \
-		{ "version", no_argument, NULL, OPTION_VERSION },                                  \
-	{                                                                                          \
-		NULL, 0, NULL, 0                                                                   \
-	}
+		{ "version", no_argument, NULL, OPTION_VERSION }, { NULL, 0, NULL, 0 }
 
 /* Call it first. usage is the text of --help. Makes *diag print its warnings. */
 void cli_start(const char *program, const char *usage, struct diag *diag);

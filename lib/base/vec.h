@@ -22,8 +22,7 @@ typedef VEC(int64_t) i64_vec;
 
 /* Makes room for `extra` more items. */
 #define vec_reserve(v, extra, diag)                                                                \
-	((v)->at && (v)->cap - (v)->len >= (size_t)(extra)                                         \
-		 ? 0                                                                               \
+	((v)->at && (v)->cap - (v)->len >= (size_t)(extra) ? 0                                     \
 	 : ((v)->at = vec_grow((v)->at, &(v)->cap, (v)->len, extra, sizeof *(v)->at),              \
 	    (v)->at && (v)->cap - (v)->len >= (size_t)(extra))                                     \
 		 ? 0                                                                               \

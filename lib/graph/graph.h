@@ -15,7 +15,9 @@
 #include "io/input.h"
 #include "profile/profile.h"
 
-#define GRAPH_MAGIC "\x89" "CSG\r\n\x1a\n"
+#define GRAPH_MAGIC                                                                                \
+	"\x89"                                                                                     \
+	"CSG\r\n\x1a\n"
 #define GRAPH_VERSION 1
 #define GRAPH_MAX_SIZE ((size_t)16 << 30)
 

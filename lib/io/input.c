@@ -222,7 +222,8 @@ static void map_rest(struct input *in, size_t limit)
 	size = (size_t)status.st_size;
 	if (position < (off_t)in->unread.len || position >= status.st_size)
 		return;
-	at = mmap(NULL, size, PROT_READ, MAP_PRIVATE | (size <= limit ? MAP_POPULATE : 0), in->fd, 0);
+	at = mmap(NULL, size, PROT_READ, MAP_PRIVATE | (size <= limit ? MAP_POPULATE : 0), in->fd,
+		  0);
 	if (at == MAP_FAILED)
 		return;
 	in->mapping = (struct span){ at, size };

@@ -25,7 +25,7 @@ struct sample {
 	size_t depth;
 	/* This many leading frames are known to equal the previous sample's. 0 is always right. */
 	size_t shared;
-	const uint64_t *addresses; /* one for each frame, or NULL */
+	const uint64_t *addresses;	   /* one for each frame, or NULL */
 	const struct sample_value *values; /* a column left out is 0 */
 	size_t value_count;
 	const struct sample_label *labels;
