@@ -1,0 +1,25 @@
+/* backend.h: the compilers that can take advice. A new one is a file and a row in backend.c. */
+#ifndef CSG_ADVICE_BACKEND_H
+#define CSG_ADVICE_BACKEND_H
+
+#include "advice/compiler.h"
+#include "advice/flagfile.h"
+#include "advice/policy.h"
+
+struct backend {
+	const char *name; /* with the versions that it covers */
+	bool (*recognises)(const struct compiler *cc);
+	discriminator_decoder *decode;
+	/* For the build that is to be recorded; they end with NULL. */
+	const char *const *recording_flags;
+	/* Adds the flags and files that make the compiler follow the advice. */
+	int (*write)(struct compiler *cc, const struct advice *advice, struct flagfile *out,
+		     struct diag *diag);
+};
+
+extern const struct backend clang_backend;
+
+/* Returns NULL with *diag set for a compiler that has no back end. */
+const struct backend *backend_find(const struct compiler *cc, struct diag *diag);
+
+#endif

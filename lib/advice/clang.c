@@ -1,0 +1,146 @@
+/* clang.c: the back end for Clang: a sample profile, the inliner's limits, and size attributes. */
+#include "advice/backend.h"
+#include "advice/clang_profile.h"
+
+#define TEXT(token) #token
+#define TEXT_OF(macro) TEXT(macro)
+
+/* The first with --start-no-unused-arguments, without which the flags fail a -Werror link. */
+#define OLDEST_CLANG 14
+
+/* Options of LLVM itself come and go, so each is tried on the compiler before it is used. */
+static const struct setting {
+	const char *option[2]; /* by goal; NULL for none */
+	bool is_needed;
+} settings[] = {
+#define ALWAYS(option) { option, option }
+	{ ALWAYS("-profile-summary-hot-count=" TEXT_OF(CLANG_HOT_COUNT)), true },
+	/* For size nothing lies between hot and cold, as there the ordinary limits would hold. */
+	{ { "-profile-summary-cold-count=999", "-profile-summary-cold-count=1" }, true },
+	/* The ordinary inliner runs after our paths are in, and knows no context. */
+	{ { "-hot-callsite-threshold=100", "-hot-callsite-threshold=500" }, false },
+	{ { "-inline-cold-callsite-threshold=15", "-inline-cold-callsite-threshold=45" }, false },
+	/* Timer samples are noisy: have the counts of the blocks made consistent. */
+	{ ALWAYS("-sample-profile-use-profi"), false },
+	{ ALWAYS("-enable-ext-tsp-block-placement"), false },
+	/* Give each hot opcode of an interpreter a jump of its own, which predicts better. */
+	{ { NULL, "-tail-dup-pred-size=1000" }, false },
+	{ { NULL, "-tail-dup-succ-size=1000" }, false },
+	{ ALWAYS("-no-warn-sample-unused"), false },
+#undef ALWAYS
+};
+
+/* -g, unlike -gline-tables-only, takes nothing from a level that the user chose. */
+static const char *const recording_flags[] = {
+	"-g",
+	"-fdebug-info-for-profiling",
+	"-fno-omit-frame-pointer",
+	"-mno-omit-leaf-frame-pointer",
+	NULL,
+};
+
+static bool recognises(const struct compiler *cc)
+{
+	uint64_t major;
+
+	return compiler_macro(cc, "__clang_major__", &major) && major >= OLDEST_CLANG;
+}
+
+/* The first of three numbers: a set low bit stands for 0, and bit 6 says that 12 bits follow. */
+static uint32_t base_discriminator(uint32_t encoded)
+{
+	uint32_t low = encoded >> 1 & 0x1f;
+
+	if (encoded & 1)
+		return 0;
+	return encoded & 0x40 ? (encoded >> 2 & 0xfe0) | low : low;
+}
+
+static void add_flag(struct flagfile *out, const char *flag)
+{
+	flagfile_add(out, flag, SPAN(""), "");
+}
+
+/* Returns whether the compiler has the option, or -1. */
+static int has_option(struct compiler *cc, const char *option, bool is_needed, struct diag *diag)
+{
+	int rc = compiler_accepts(cc, (const char *const[]){ "-mllvm", option, NULL }, diag);
+
+	if (rc == 0 && is_needed)
+		return diag_file(diag, cc->command,
+				 "this compiler is not supported, as it rejects `-mllvm %s`",
+				 option);
+	return rc;
+}
+
+static int add_settings(struct compiler *cc, enum goal goal, struct flagfile *out,
+			struct diag *diag)
+{
+	for (size_t i = 0; i < COUNT_OF(settings); i++) {
+		const char *option = settings[i].option[goal];
+		int rc = option ? has_option(cc, option, settings[i].is_needed, diag) : 0;
+
+		if (rc < 0)
+			return -1;
+		if (rc) {
+			add_flag(out, "-mllvm");
+			add_flag(out, option);
+		}
+	}
+	return has_option(cc, "-force-attribute=f:minsize", true, diag);
+}
+
+static void add_attribute(struct flagfile *out, struct span name, const char *attribute)
+{
+	add_flag(out, "-mllvm");
+	flagfile_add(out, "-force-attribute=", name, attribute);
+}
+
+/*
+ * Cold functions are named one by one. -fprofile-sample-accurate would also take every function
+ * for cold that the recorded binary never held.
+ */
+static void add_attributes(const struct advice *advice, struct flagfile *out)
+{
+	for (uint32_t i = 0; i < advice->heat.len; i++) {
+		struct span name = strtab_get(&advice->code.names, i);
+
+		if (advice->heat.at[i] == HEAT_HOT || !clang_can_name(name))
+			continue;
+		add_attribute(out, name, ":optsize");
+		if (advice->heat.at[i] == HEAT_COLD)
+			add_attribute(out, name, ":minsize");
+	}
+}
+
+static int add_profile(const struct advice *advice, struct flagfile *out, struct diag *diag)
+{
+	struct buffer profile = { 0 };
+	int rc = clang_profile_write(advice, &profile, diag);
+
+	if (rc == 0)
+		rc = flagfile_attach(out, "-fprofile-sample-use=", buffer_span(&profile), diag);
+	buffer_free(&profile);
+	return rc;
+}
+
+static int write_advice(struct compiler *cc, const struct advice *advice, struct flagfile *out,
+			struct diag *diag)
+{
+	add_flag(out, "--start-no-unused-arguments");
+	/* Given a profile, Clang tracks lines by itself, so the debug level stays the user's. */
+	add_flag(out, "-fdebug-info-for-profiling");
+	if (add_settings(cc, advice->goal, out, diag) < 0 || add_profile(advice, out, diag) < 0)
+		return -1;
+	add_attributes(advice, out);
+	add_flag(out, "--end-no-unused-arguments");
+	return 0;
+}
+
+const struct backend clang_backend = {
+	.name = "Clang " TEXT_OF(OLDEST_CLANG) " or later",
+	.recognises = recognises,
+	.decode = base_discriminator,
+	.recording_flags = recording_flags,
+	.write = write_advice,
+};

@@ -1,0 +1,168 @@
+#include "advice/code.h"
+
+#include "base/map.h"
+#include "base/sort.h"
+
+struct line_sum {
+	uint64_t key, bytes;
+	uint32_t copies;
+};
+
+struct survey {
+	struct code *code;
+	VEC(struct line_sum) sums;
+	struct map sum_of_key;
+	struct map copies; /* the hashes of the inline chains that were seen */
+};
+
+static uint64_t line_key(const struct code *code, uint32_t function, uint32_t first_line,
+			 uint32_t line, uint32_t discriminator)
+{
+	uint32_t place =
+		(line - first_line) << 16 | place_discriminator(code->decode(discriminator));
+
+	return pair_of(function, line ? place : NO_ID);
+}
+
+static int add_function(struct code *code, const char *name, uint32_t unit, uint32_t *id,
+			struct diag *diag)
+{
+	int is_new = strtab_add(&code->names, span_of(name), id, diag);
+
+	if (is_new < 0)
+		return -1;
+	if (is_new)
+		return vec_push(&code->functions, ((struct code_function){ .unit = unit }), diag);
+	code->functions.at[*id].in_many_units |= code->functions.at[*id].unit != unit;
+	return 0;
+}
+
+static int add_bytes(struct survey *s, uint64_t key, uint64_t chain, uint64_t bytes,
+		     struct diag *diag)
+{
+	uint32_t id = map_get(&s->sum_of_key, key);
+
+	if (id == NO_ID) {
+		id = (uint32_t)s->sums.len;
+		if (vec_push(&s->sums, ((struct line_sum){ .key = key }), diag) < 0 ||
+		    map_put(&s->sum_of_key, key, id, diag) < 0)
+			return -1;
+	}
+	s->sums.at[id].bytes += bytes;
+	if (bytes == 0 || map_get(&s->copies, chain) != NO_ID)
+		return 0;
+	s->sums.at[id].copies++;
+	return map_put(&s->copies, chain, id, diag);
+}
+
+static int add_range(struct survey *s, const struct symbol *symbol,
+		     const struct source_location *location, uint64_t bytes, struct diag *diag)
+{
+	uint64_t chain = hash_u64(symbol->address);
+
+	for (size_t i = 0; i < location->depth; i++) {
+		const struct source_frame *frame = &location->frames[i];
+		uint32_t function;
+		uint64_t key;
+
+		if (add_function(s->code, frame->function->linkage, frame->unit, &function, diag) <
+		    0)
+			return -1;
+		key = line_key(s->code, function, frame->function->first_line, frame->line,
+			       frame->discriminator);
+		chain = hash_u64(chain ^ key);
+		if (add_bytes(s, key, chain, i + 1 == location->depth ? bytes : 0, diag) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int add_symbol(struct survey *s, struct binary *binary, const struct symbol *symbol,
+		      struct diag *diag)
+{
+	uint64_t end = symbol->address + symbol->size;
+	struct source_location location;
+
+	for (uint64_t at = symbol->address; at < end; at = location.end) {
+		if (binary_locate(binary, at, &location, diag) < 0)
+			return -1;
+		if (location.depth > 0 && location.frames[0].unit != 0 &&
+		    add_range(s, symbol, &location, MIN(location.end, end) - at, diag) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int compare_sums(const void *a, const void *b)
+{
+	return COMPARE(((const struct line_sum *)a)->key, ((const struct line_sum *)b)->key);
+}
+
+static int list_lines(struct survey *s, struct diag *diag)
+{
+	struct code *code = s->code;
+
+	vec_sort(&s->sums, compare_sums);
+	if (vec_resize(&code->lines, s->sums.len, diag) < 0 ||
+	    vec_resize(&code->line_keys, s->sums.len, diag) < 0)
+		return -1;
+	for (uint32_t i = 0; i < s->sums.len; i++) {
+		const struct line_sum *sum = &s->sums.at[i];
+		struct code_function *function = &code->functions.at[pair_high(sum->key)];
+		double bytes = (double)sum->bytes / MAX(sum->copies, 1);
+
+		code->line_keys.at[i] = sum->key;
+		code->lines.at[i] =
+			(struct code_line){ pair_high(sum->key), pair_low(sum->key), bytes };
+		if (function->end_line == 0)
+			function->first_line = i;
+		function->end_line = i + 1;
+		function->bytes += bytes;
+	}
+	return 0;
+}
+
+int code_measure(struct code *code, struct binary *binary, discriminator_decoder *decode,
+		 struct diag *diag)
+{
+	struct survey s = { .code = code };
+	size_t count;
+	const struct symbol *symbols = binary_symbols(binary, &count);
+	int rc = 0;
+
+	code->decode = decode;
+	for (size_t i = 0; i < count && rc == 0; i++)
+		rc = add_symbol(&s, binary, &symbols[i], diag);
+	if (rc == 0)
+		rc = list_lines(&s, diag);
+	vec_free(&s.sums);
+	map_free(&s.sum_of_key);
+	map_free(&s.copies);
+	return rc;
+}
+
+uint32_t code_find_line(const struct code *code, uint32_t function, uint32_t first_line,
+			uint32_t line, uint32_t discriminator)
+{
+	uint64_t key = line_key(code, function, first_line, line, discriminator);
+	size_t i = lower_bound_u64(code->line_keys.at, code->line_keys.len, key);
+
+	return i < code->line_keys.len && code->line_keys.at[i] == key ? (uint32_t)i : NO_ID;
+}
+
+bool code_shares_unit(const struct code *code, uint32_t caller, uint32_t callee)
+{
+	const struct code_function *a = &code->functions.at[caller];
+	const struct code_function *b = &code->functions.at[callee];
+
+	/* A body that several units hold comes from a header. */
+	return a->unit == b->unit || b->in_many_units;
+}
+
+void code_free(struct code *code)
+{
+	strtab_free(&code->names);
+	vec_free(&code->functions);
+	vec_free(&code->lines);
+	vec_free(&code->line_keys);
+}

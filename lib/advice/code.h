@@ -1,0 +1,59 @@
+/*
+ * code.h: what a binary spends its bytes on, by function and source line.
+ *
+ * Compilers take advice by linkage name, so here all functions of one name are one function.
+ */
+#ifndef CSG_ADVICE_CODE_H
+#define CSG_ADVICE_CODE_H
+
+#include "base/strtab.h"
+#include "symbol/binary.h"
+
+/* The part of a DWARF discriminator that the compiler knows a line by when it takes advice. */
+typedef uint32_t discriminator_decoder(uint32_t encoded);
+
+/* A place in a function, in a form that survives edits elsewhere in the file. */
+struct code_line {
+	uint32_t function;
+	uint32_t place; /* NO_ID for code that has no line */
+	double bytes;	/* of the average copy, without what was inlined there */
+};
+
+struct code_function {
+	uint32_t first_line, end_line; /* its run of code.lines */
+	double bytes;		       /* the sum of those */
+	uint32_t unit;		       /* a compilation unit that holds its body */
+	bool in_many_units;
+};
+
+/* A zeroed one is empty. */
+struct code {
+	struct strtab names; /* by function */
+	VEC(struct code_function) functions;
+	VEC(struct code_line) lines; /* by function, then place */
+	u64_vec line_keys;
+	discriminator_decoder *decode;
+};
+
+/* Covers each function that DWARF describes, even those that exist only inlined. */
+int code_measure(struct code *code, struct binary *binary, discriminator_decoder *decode,
+		 struct diag *diag);
+/* Returns NO_ID if the function has no code there. */
+uint32_t code_find_line(const struct code *code, uint32_t function, uint32_t first_line,
+			uint32_t line, uint32_t discriminator);
+/* Whether the compiler has the callee's body at hand while it compiles the caller. */
+bool code_shares_unit(const struct code *code, uint32_t caller, uint32_t callee);
+void code_free(struct code *code);
+
+/* The line less the function's first line, modulo 2^16. */
+static inline uint32_t place_offset(uint32_t place)
+{
+	return place >> 16;
+}
+
+static inline uint32_t place_discriminator(uint32_t place)
+{
+	return place & 0xffff;
+}
+
+#endif

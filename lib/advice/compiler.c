@@ -1,0 +1,125 @@
+#include "advice/compiler.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int add_words(struct compiler *cc, const char *const *words, struct diag *diag)
+{
+	for (; *words; words++)
+		if (vec_push(&cc->words, *words, diag) < 0)
+			return -1;
+	return 0;
+}
+
+/* Returns 0 or an error number. */
+static int start(const struct compiler *cc, int output, pid_t *child)
+{
+	posix_spawn_file_actions_t actions;
+	int error = posix_spawn_file_actions_init(&actions);
+
+	if (error)
+		return error;
+	if (!(error = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO)) &&
+	    !(error = posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO)) &&
+	    !(error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null",
+						       O_RDONLY, 0)))
+		error = posix_spawnp(child, cc->words.at[0], &actions, NULL,
+				     (char *const *)cc->words.at, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	return error;
+}
+
+/* Returns 1 if the command in cc->words succeeds, with all that it printed in *said. */
+static int run_words(const struct compiler *cc, struct buffer *said, struct diag *diag)
+{
+	char block[4096];
+	int ends[2], status, error;
+	pid_t child;
+	ssize_t got;
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return diag_errno(diag, cc->command, "cannot run the compiler");
+	error = start(cc, ends[1], &child);
+	close(ends[1]);
+	while (!error && (got = read(ends[0], block, sizeof block)) > 0)
+		buffer_add(said, (struct span){ block, (size_t)got });
+	close(ends[0]);
+	errno = error;
+	if (error || waitpid(child, &status, 0) < 0)
+		return diag_errno(diag, cc->command, "cannot run the compiler");
+	return buffer_check(said, diag) < 0 ? -1 : status == 0;
+}
+
+/* Runs the compiler on an empty C file. */
+static int run(struct compiler *cc, const char *const *flags, const char *const *action,
+	       struct buffer *said, struct diag *diag)
+{
+	static const char *const source[] = { "-x", "c", "/dev/null", NULL };
+	size_t own_words = cc->words.len;
+	int rc = -1;
+
+	if (add_words(cc, flags, diag) == 0 && add_words(cc, action, diag) == 0 &&
+	    add_words(cc, source, diag) == 0 && vec_push(&cc->words, NULL, diag) == 0)
+		rc = run_words(cc, said, diag);
+	cc->words.len = own_words;
+	return rc;
+}
+
+static int split_command(struct compiler *cc, struct diag *diag)
+{
+	char *rest = arena_copy(&cc->arena, span_of(cc->command), diag);
+	const char *word;
+
+	if (!rest)
+		return -1;
+	if (access(cc->command, X_OK) == 0)
+		return vec_push(&cc->words, cc->command, diag);
+	while ((word = strsep(&rest, " \t")))
+		if (*word && vec_push(&cc->words, word, diag) < 0)
+			return -1;
+	return cc->words.len > 0 ? 0 : diag_set(diag, "the name of the compiler is empty");
+}
+
+int compiler_open(struct compiler *cc, const char *command, struct diag *diag)
+{
+	static const char *const none[] = { NULL };
+	static const char *const list_macros[] = { "-dM", "-E", NULL };
+
+	*cc = (struct compiler){ .command = command };
+	if (split_command(cc, diag) < 0)
+		return -1;
+	return run(cc, none, list_macros, &cc->macros, diag) < 0 ? -1 : 0;
+}
+
+bool compiler_macro(const struct compiler *cc, const char *name, uint64_t *value)
+{
+	struct span rest = buffer_span(&cc->macros), line, defined;
+
+	while (span_next_line(&rest, &line))
+		if (span_starts(line, SPAN("#define ")) &&
+		    span_cut(span_from(line, strlen("#define ")), ' ', &defined, &line) &&
+		    span_equal(defined, span_of(name)))
+			return span_to_u64(line, value);
+	return false;
+}
+
+int compiler_accepts(struct compiler *cc, const char *const *flags, struct diag *diag)
+{
+	/* A compiler may delete its output when it fails, so that is never a file. */
+	static const char *const compile[] = { "-O2", "-S", "-o", "-", NULL };
+	struct buffer said = { 0 };
+	int rc = run(cc, flags, compile, &said, diag);
+
+	buffer_free(&said);
+	return rc;
+}
+
+void compiler_free(struct compiler *cc)
+{
+	vec_free(&cc->words);
+	buffer_free(&cc->macros);
+	arena_free(&cc->arena);
+}

@@ -1,0 +1,61 @@
+/* evidence.h: the samples of a graph, laid on the lines of one binary. Weights are in samples. */
+#ifndef CSG_ADVICE_EVIDENCE_H
+#define CSG_ADVICE_EVIDENCE_H
+
+#include "advice/code.h"
+#include "graph/graph.h"
+
+/* With fewer samples in the binary, most code that ran would look cold. */
+#define EVIDENCE_MIN_SAMPLES 500
+
+struct frame_evidence {
+	uint32_t line; /* NO_ID for a frame outside the code */
+	uint32_t flags;
+};
+
+struct line_evidence {
+	double self; /* in all contexts together */
+	bool calls;  /* some stack goes on from here */
+};
+
+struct function_evidence {
+	double self;
+	double sampled_bytes; /* of the lines that have samples */
+};
+
+/* A zeroed one is empty. It borrows the graph and the code. */
+struct evidence {
+	const struct graph *graph;
+	const struct code *code;
+	VEC(struct frame_evidence) frames;
+	VEC(struct line_evidence) lines;
+	VEC(struct function_evidence) functions;
+	double samples; /* that end in the code */
+	double samples_per_unit;
+};
+
+/* Refuses a graph of another program, or one that says too little. path names the binary. */
+int evidence_gather(struct evidence *e, const struct graph *graph, const struct code *code,
+		    const char *path, const char *build_id, struct diag *diag);
+void evidence_free(struct evidence *e);
+
+/* The root of the graph counts as outside the code. */
+static inline struct frame_evidence evidence_frame(const struct evidence *e, uint32_t node)
+{
+	return node ? e->frames.at[graph_node_frame(e->graph, node)]
+		    : (struct frame_evidence){ .line = NO_ID };
+}
+
+static inline double evidence_self(const struct evidence *e, uint32_t node)
+{
+	return (double)graph_node_self(e->graph, e->graph->default_column, node) *
+	       e->samples_per_unit;
+}
+
+static inline double evidence_total(const struct evidence *e, uint32_t node)
+{
+	return (double)graph_node_total(e->graph, e->graph->default_column, node) *
+	       e->samples_per_unit;
+}
+
+#endif

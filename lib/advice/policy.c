@@ -1,0 +1,206 @@
+#include "advice/policy.h"
+
+#include "advice/rates.h"
+
+#define CALL_BYTES 24 /* what a call takes, with its arguments and the spills around it */
+#define MAX_INLINED_BYTES 2000
+#define MIN_PATH_SAMPLES 3 /* fewer may be chance */
+#define FUNCTION_OVERHEAD_BYTES 50
+/* The compiler saw the callee's code and we do not, so its own choice counts this much. */
+#define WAS_INLINED_BONUS 8
+
+static const struct terms {
+	double byte_price; /* the rate of calls that pays for one more byte of code */
+	/* The shares of all samples that cold functions, and cold and warm ones together, may hold.
+	 */
+	double cold_share, warm_share;
+} terms_of[] = {
+	[GOAL_SIZE] = { 1e-7, 0.005, 0.02 },
+	[GOAL_SPEED] = { 2e-8, 0.001, 0.005 },
+};
+
+/* The function whose own body the call would end up in, or NO_ID if it recurses or is too deep. */
+static uint32_t find_host(const struct call_paths *paths, const struct call_path *call)
+{
+	const struct call_path *outer = call;
+
+	for (int depth = 0; outer->parent != NO_ID; depth++) {
+		outer = &paths->all.at[outer->parent];
+		if (depth == POLICY_MAX_DEPTH || outer->function == call->function)
+			return NO_ID;
+	}
+	return outer->function;
+}
+
+static bool can_inline(const struct advice *a, const struct call_path *call)
+{
+	uint32_t host = call->function == NO_ID ? NO_ID : find_host(&a->paths, call);
+
+	return host != NO_ID &&
+	       (call->was_inlined || code_shares_unit(&a->code, host, call->function));
+}
+
+static bool pays_to_inline(const struct advice *a, const struct call_path *call)
+{
+	double growth = a->code.functions.at[call->function].bytes - CALL_BYTES;
+	double gain =
+		rate_of_entry(&a->evidence, call) * (call->was_inlined ? WAS_INLINED_BONUS : 1);
+
+	if (growth <= 0)
+		return call->total >= MIN_PATH_SAMPLES;
+	return call->self >= MIN_PATH_SAMPLES && growth < MAX_INLINED_BYTES &&
+	       gain >= growth * terms_of[a->goal].byte_price;
+}
+
+/* Returns whether a decision changed. */
+static bool decide_calls(struct advice *a)
+{
+	bool changed = false;
+
+	for (size_t i = a->code.functions.len; i < a->paths.all.len; i++) {
+		struct call_path *call = &a->paths.all.at[i];
+		bool inlined = can_inline(a, call) && pays_to_inline(a, call);
+
+		changed |= inlined != call->inlined;
+		call->inlined = inlined;
+	}
+	return changed;
+}
+
+/*
+ * Each round goes one call deeper. It also judges earlier choices again, as a body that was
+ * inlined into its hot callers has lost their samples.
+ */
+static int choose_paths(struct advice *a, struct diag *diag)
+{
+	int round = 0;
+
+	do {
+		if (paths_weigh(&a->paths, &a->evidence, diag) < 0)
+			return -1;
+	} while (round++ < 2 * POLICY_MAX_DEPTH && decide_calls(a));
+	return paths_weigh_lines(&a->paths, &a->evidence, diag);
+}
+
+struct stake {
+	uint32_t function;
+	bool copied;	/* we inline it somewhere */
+	double samples; /* that compiling it for size could slow down */
+	double density;
+};
+
+/*
+ * Inlined code is compiled as its host is. Beyond our own choices, a compiler folds a function
+ * into its only caller, so a caller answers for a callee that was or may become such a one.
+ */
+static bool may_be_folded(const struct advice *a, const struct stake *stakes, uint32_t node)
+{
+	uint32_t id = a->paths.of_node.at[node];
+	const struct call_path *call = id == NO_ID ? NULL : &a->paths.all.at[id];
+
+	if (evidence_frame(&a->evidence, node).flags & FRAME_INLINED)
+		return true;
+	return call && can_inline(a, call) && stakes[call->function].copied;
+}
+
+static int weigh_stakes(const struct advice *a, struct stake *stakes, struct arena *arena,
+			struct diag *diag)
+{
+	const struct evidence *e = &a->evidence;
+	double *folded = arena_zeroed(arena, e->graph->node_count, sizeof *folded, diag);
+
+	if (!folded)
+		return -1;
+	for (size_t i = 0; i < a->paths.all.len; i++)
+		if (a->paths.all.at[i].inlined)
+			stakes[a->paths.all.at[i].function].copied = true;
+	for (uint32_t node = e->graph->node_count - 1; node > 0; node--) {
+		uint32_t line = evidence_frame(e, node).line;
+		double samples = folded[node] + evidence_self(e, node);
+
+		if (line == NO_ID)
+			continue;
+		stakes[a->code.lines.at[line].function].samples += samples;
+		if (may_be_folded(a, stakes, node))
+			folded[graph_node_parent(e->graph, node)] += samples;
+	}
+	for (uint32_t i = 0; i < a->code.functions.len; i++) {
+		stakes[i].function = i;
+		stakes[i].density = stakes[i].samples /
+				    (a->code.functions.at[i].bytes + FUNCTION_OVERHEAD_BYTES);
+	}
+	return 0;
+}
+
+static int compare_stakes(const void *left, const void *right)
+{
+	const struct stake *a = left, *b = right;
+
+	return a->density != b->density ? COMPARE(a->density, b->density)
+					: COMPARE(a->function, b->function);
+}
+
+/* Spends a fixed share of the run time on the functions that have the most bytes for it. */
+static int grade_functions(struct advice *a, struct arena *arena, struct diag *diag)
+{
+	const struct terms *terms = &terms_of[a->goal];
+	size_t count = a->code.functions.len;
+	struct stake *stakes = arena_zeroed(arena, count, sizeof *stakes, diag);
+	double spent = 0;
+
+	if (!stakes || weigh_stakes(a, stakes, arena, diag) < 0 ||
+	    vec_resize(&a->heat, count, diag) < 0)
+		return -1;
+	qsort(stakes, count, sizeof *stakes, compare_stakes);
+	for (size_t i = 0; i < count; i++) {
+		double share;
+
+		spent += a->evidence.functions.at[stakes[i].function].self;
+		share = MAX(spent, stakes[i].samples) / a->evidence.samples;
+		a->heat.at[stakes[i].function] = share <= terms->cold_share   ? HEAT_COLD
+						 : share <= terms->warm_share ? HEAT_WARM
+									      : HEAT_HOT;
+	}
+	return 0;
+}
+
+int policy_decide(struct advice *advice, enum goal goal, struct diag *diag)
+{
+	struct arena scratch = { 0 };
+	int rc;
+
+	advice->goal = goal;
+	if (choose_paths(advice, diag) < 0)
+		return -1;
+	rc = grade_functions(advice, &scratch, diag);
+	arena_free(&scratch);
+	return rc;
+}
+
+int advice_study(struct advice *advice, const struct graph *graph, const char *path,
+		 discriminator_decoder *decode, struct diag *diag)
+{
+	struct binary *binary = binary_open(path, diag);
+	int rc;
+
+	if (!binary)
+		return -1;
+	rc = code_measure(&advice->code, binary, decode, diag);
+	if (rc == 0 && advice->code.functions.len == 0)
+		rc = diag_file(diag, path,
+			       "has no debug information; build it with the flags of "
+			       "`csginline --cflags`, do not strip it, and record it again");
+	if (rc == 0)
+		rc = evidence_gather(&advice->evidence, graph, &advice->code, path,
+				     binary_build_id(binary), diag);
+	binary_close(binary);
+	return rc;
+}
+
+void advice_free(struct advice *advice)
+{
+	code_free(&advice->code);
+	evidence_free(&advice->evidence);
+	paths_free(&advice->paths);
+	vec_free(&advice->heat);
+}

@@ -1,0 +1,37 @@
+/* policy.h: which calls to inline and which functions to compile for size, for any compiler. */
+#ifndef CSG_ADVICE_POLICY_H
+#define CSG_ADVICE_POLICY_H
+
+#include "advice/paths.h"
+
+/* The most calls in one inline path. */
+#define POLICY_MAX_DEPTH 8
+
+enum goal { GOAL_SIZE, GOAL_SPEED };
+
+enum heat {
+	HEAT_HOT,  /* compile it as the user's flags say */
+	HEAT_WARM, /* prefer size where that costs little time */
+	HEAT_COLD, /* make it as small as possible */
+};
+
+/* It must not move. A zeroed one is empty. */
+struct advice {
+	enum goal goal;
+	struct code code;
+	struct evidence evidence;
+	struct call_paths paths; /* with their decisions */
+	VEC(enum heat) heat;	 /* by function */
+};
+
+/*
+ * Fills in the code and the evidence, from the graph, which must outlive the advice, and the binary
+ * that was recorded. Free the advice even if this fails.
+ */
+int advice_study(struct advice *advice, const struct graph *graph, const char *path,
+		 discriminator_decoder *decode, struct diag *diag);
+/* Fills in the rest. */
+int policy_decide(struct advice *advice, enum goal goal, struct diag *diag);
+void advice_free(struct advice *advice);
+
+#endif
