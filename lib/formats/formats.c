@@ -4,8 +4,8 @@
 static const struct format *const formats[] = {
 	&graph_format,
 	&perf_data_format,
-	&pprof_format,
 	&folded_format,
+	&pprof_format,
 };
 
 static const char *list_names(struct buffer *names)

@@ -15,6 +15,8 @@ struct graph_builder {
 int graph_builder_init(struct graph_builder *b, struct diag *diag);
 /* Fills the empty *image. At least one input must have ended. No more may follow. */
 int graph_builder_finish(struct graph_builder *b, struct buffer *image, struct diag *diag);
+/* The same, but writes the file, as output_save does. */
+int graph_builder_save(struct graph_builder *b, const char *path, struct diag *diag);
 void graph_builder_free(struct graph_builder *b);
 
 #endif

@@ -15,10 +15,6 @@
 #include "io/input.h"
 #include "profile/profile.h"
 
-#define GRAPH_MAGIC                                                                                \
-	"\x89"                                                                                     \
-	"CSG\r\n\x1a\n"
-#define GRAPH_VERSION 1
 #define GRAPH_MAX_SIZE ((size_t)16 << 30)
 
 struct graph_column {
@@ -27,8 +23,8 @@ struct graph_column {
 	/* The sum of the sizes of all values, whatever their sign: what a share is a share of. */
 	int64_t magnitude;
 
-	/* Private: the values of the stacks before stack i sum to base + scale * sums[i]. */
-	uint64_t base, scale;
+	/* Private: the values of the stacks before stack i sum to a constant + scale * sums[i]. */
+	uint64_t scale;
 	struct packed sums;
 };
 
@@ -58,6 +54,8 @@ struct graph {
 int graph_open(struct graph *g, const char *path, struct diag *diag);
 /* The same for bytes in memory. name and image must outlive the graph. */
 int graph_load(struct graph *g, const char *name, struct span image, struct diag *diag);
+/* The same for the rest of an input, which must stay open and unread until graph_close. */
+int graph_read(struct graph *g, struct input *in, struct diag *diag);
 void graph_close(struct graph *g);
 
 /* Borrowed until graph_close. Print it by its length. */

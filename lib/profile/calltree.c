@@ -110,12 +110,8 @@ int calltree_add_sample(struct calltree *t, const struct sample *sample, struct 
 static int compare_periods(const struct profile *p, const struct recording *a,
 			   const struct recording *b)
 {
-	int order = span_compare(profile_string(p, a->period_type.type),
-				 profile_string(p, b->period_type.type));
+	int order = profile_compare_columns(p, &a->period_type, &b->period_type);
 
-	if (order == 0)
-		order = span_compare(profile_string(p, a->period_type.unit),
-				     profile_string(p, b->period_type.unit));
 	return order != 0 ? order : COMPARE(a->period, b->period);
 }
 

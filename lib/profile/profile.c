@@ -24,6 +24,7 @@ void profile_free(struct profile *p)
 	strtab_free(&p->functions);
 	strtab_free(&p->frames);
 	strtab_free(&p->columns);
+	vec_free(&p->named_frames);
 }
 
 int profile_add_string(struct profile *p, struct span text, uint32_t *id, struct diag *diag)
@@ -75,10 +76,19 @@ int profile_add_named_frame(struct profile *p, struct span name, uint32_t *id, s
 	struct function function = { 0 };
 	struct frame frame = { 0 };
 
-	if (profile_add_string(p, name, &function.name, diag) < 0 ||
-	    profile_add_function(p, function, &frame.function, diag) < 0)
+	if (profile_add_string(p, name, &function.name, diag) < 0)
 		return -1;
-	return profile_add_frame(p, frame, id, diag);
+	if (function.name >= p->named_frames.len &&
+	    vec_resize(&p->named_frames, strtab_count(&p->strings), diag) < 0)
+		return -1;
+	*id = p->named_frames.at[function.name] - 1;
+	if (*id != NO_ID)
+		return 0;
+	if (profile_add_function(p, function, &frame.function, diag) < 0 ||
+	    profile_add_frame(p, frame, id, diag) < 0)
+		return -1;
+	p->named_frames.at[function.name] = *id + 1;
+	return 0;
 }
 
 int profile_add_column(struct profile *p, struct span type, struct span unit, uint32_t *id,
@@ -95,4 +105,12 @@ int profile_add_column(struct profile *p, struct span type, struct span unit, ui
 int profile_add_count_column(struct profile *p, uint32_t *id, struct diag *diag)
 {
 	return profile_add_column(p, SPAN("samples"), SPAN("count"), id, diag);
+}
+
+int profile_compare_columns(const struct profile *p, const struct column *a, const struct column *b)
+{
+	int order = span_compare(profile_string(p, a->type), profile_string(p, b->type));
+
+	return order != 0 ? order
+			  : span_compare(profile_string(p, a->unit), profile_string(p, b->unit));
 }

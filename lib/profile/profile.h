@@ -47,6 +47,7 @@ struct column {
 
 struct profile {
 	struct strtab strings, modules, functions, frames, columns;
+	u32_vec named_frames; /* private; by string: 1 + the frame of that bare name, or 0 */
 };
 
 int profile_init(struct profile *p, struct diag *diag);
@@ -66,6 +67,9 @@ int profile_add_column(struct profile *p, struct span type, struct span unit, ui
 		       struct diag *diag);
 /* The column "samples" in "count". */
 int profile_add_count_column(struct profile *p, uint32_t *id, struct diag *diag);
+/* Bytewise, by type and then by unit. */
+int profile_compare_columns(const struct profile *p, const struct column *a,
+			    const struct column *b);
 
 /* What these return is borrowed until profile_free, and never moves. A NUL follows a string. */
 static inline struct span profile_string(const struct profile *p, uint32_t id)

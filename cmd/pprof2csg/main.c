@@ -1,0 +1,66 @@
+/* pprof2csg: profiles or graphs in, one merged graph out. */
+#include "cli.h"
+#include "formats/formats.h"
+#include "graph/builder.h"
+
+static const char usage[] =
+	"usage: pprof2csg [-o OUT] [--from FORMAT] [FILE...]\n"
+	"Merge profiles and graphs into one context graph.\n"
+	"\n"
+	"  -o, --output OUT  write OUT, not stdout; compressed if it ends in .zst\n"
+	"  --from FORMAT     the format of the input, if its content does not tell\n"
+	"\n"
+	"A FILE is pprof, perf.data, folded stacks or a graph; plain, gzip or zstd.\n"
+	"No FILE, or -, is stdin.\n";
+
+enum { OPTION_FROM = OPTION_OWN };
+
+struct options {
+	const char *output;
+	struct read_options read;
+};
+
+static int parse_options(int argc, char **argv, struct options *options, struct diag *diag)
+{
+	static const struct option table[] = {
+		{ "output", required_argument, NULL, 'o' },
+		{ "from", required_argument, NULL, OPTION_FROM },
+		CLI_OPTIONS_END,
+	};
+
+	for (int option; (option = cli_option(argc, argv, "o:", table)) != -1;) {
+		if (option == 'o')
+			options->output = optarg;
+		else if (!(options->read.from = format_named(optarg, diag)))
+			return -1;
+	}
+	return 0;
+}
+
+static int convert(char *const *paths, size_t count, const struct options *options,
+		   struct diag *diag)
+{
+	struct graph_builder builder;
+	int rc = -1;
+
+	if (graph_builder_init(&builder, diag) == 0 &&
+	    format_read_files(paths, count, &options->read, &builder.sink, diag) == 0)
+		rc = graph_builder_save(&builder, options->output, diag);
+	if (rc == 0 && builder.tree.stack_nodes.len == 0)
+		cli_note("the input holds no samples, so the graph is empty");
+	graph_builder_free(&builder);
+	return rc;
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = { 0 };
+	struct diag diag;
+	int rc;
+
+	cli_start("pprof2csg", usage, &diag);
+	rc = parse_options(argc, argv, &options, &diag);
+	if (rc == 0)
+		rc = convert(argv + optind, (size_t)(argc - optind), &options, &diag);
+	return cli_finish(rc, &diag);
+}

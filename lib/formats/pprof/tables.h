@@ -1,0 +1,56 @@
+/* tables.h: everything in a pprof message that its samples refer to. */
+#ifndef CSG_FORMATS_PPROF_TABLES_H
+#define CSG_FORMATS_PPROF_TABLES_H
+
+#include "base/map.h"
+#include "formats/pprof/schema.h"
+#include "formats/pprof/wire.h"
+#include "profile/sink.h"
+
+/* Ids are nearly always 1 to n, and then need no hashing. */
+struct pprof_ids {
+	u32_vec dense; /* by id: 1 + the value, or 0 */
+	struct map sparse;
+};
+
+enum pprof_cut { PPROF_UNCUT, PPROF_CUT_BEFORE, PPROF_CUT_AFTER };
+
+struct pprof_location {
+	uint32_t first_frame; /* in pprof_tables.frames, outermost first */
+	uint32_t frame_count : 30;
+	uint32_t cut : 2; /* where drop_frames ends a stack that reaches it */
+};
+
+/* This many frames can be read from any location's first. */
+enum { PPROF_FRAME_SLACK = 4 };
+
+struct pprof_tables {
+	struct profile *profile;
+	struct recording recording;
+	VEC(struct recording_column) columns; /* in the order of a sample's values */
+	VEC(struct pprof_location) locations;
+	struct pprof_ids location_ids;
+	u32_vec frames;
+	bool has_cuts;
+	bool is_go_cpu; /* written by Go's CPU profiler */
+
+	/* Private. */
+	u32_vec strings;
+	VEC(struct function) functions;
+	struct pprof_ids function_ids, module_ids;
+	struct pattern *drop, *keep;
+};
+
+/* t->profile must be set and the rest zeroed. Free the tables even if this fails. */
+int pprof_tables_read(struct pprof_tables *t, struct cursor message, struct diag *diag);
+void pprof_tables_free(struct pprof_tables *t);
+/* The profile's id for a string index. */
+int pprof_string(const struct pprof_tables *t, uint64_t index, uint32_t *id, struct diag *diag);
+
+/* Returns NO_ID for an unknown id. */
+static inline uint32_t pprof_ids_get(const struct pprof_ids *ids, uint64_t id)
+{
+	return id < ids->dense.len ? ids->dense.at[id] - 1 : map_get(&ids->sparse, id);
+}
+
+#endif
