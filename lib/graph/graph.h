@@ -81,6 +81,12 @@ static inline uint32_t graph_function_name(const struct graph *g, uint32_t funct
 	return packed_get_up_to(&g->function_fields[0], function, g->string_count - 1);
 }
 
+/* The first frame of a function, which may be function_count. The next function's end them. */
+static inline uint32_t graph_function_frames(const struct graph *g, uint32_t function)
+{
+	return packed_search(&g->frame_fields[0], 0, g->frame_count, function);
+}
+
 /* Not for the root. */
 static inline uint32_t graph_node_frame(const struct graph *g, uint32_t node)
 {

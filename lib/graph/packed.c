@@ -5,6 +5,19 @@ static size_t size_of_bits(uint64_t count, uint32_t width)
 	return howmany(count * width, 64) * 8;
 }
 
+uint32_t packed_search(const struct packed *a, uint32_t first, uint32_t end, uint64_t key)
+{
+	while (first < end) {
+		uint32_t middle = first + (end - first) / 2;
+
+		if (packed_get(a, middle) < key)
+			first = middle + 1;
+		else
+			end = middle;
+	}
+	return first;
+}
+
 int packed_read(struct cursor *c, struct packed *out, struct diag *diag)
 {
 	struct span bits;

@@ -31,6 +31,9 @@ static inline uint32_t packed_get_up_to(const struct packed *a, size_t i, uint32
 	return (uint32_t)MIN(value, most);
 }
 
+/* Where the numbers from first to end - 1, which are sorted, reach key. */
+uint32_t packed_search(const struct packed *a, uint32_t first, uint32_t end, uint64_t key);
+
 /* Takes one array off the cursor. */
 int packed_read(struct cursor *c, struct packed *out, struct diag *diag);
 /* Append one array. The numbers of the first are `stride` apart. */

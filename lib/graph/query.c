@@ -1,0 +1,111 @@
+#include "graph/query.h"
+
+struct resolved_frame {
+	uint32_t first_range, range_count;
+	enum selection selection;
+	bool counted; /* among the misses */
+};
+
+void query_init(struct query *q, const struct graph *g, uint32_t column, bool exact)
+{
+	*q = (struct query){ .selector = { .names.graph = g, .exact = exact },
+			     .matcher = { .graph = g, .column = column } };
+}
+
+static int resolve(struct query *q, struct span text, uint32_t *id, struct diag *diag)
+{
+	struct resolved_frame frame = { .first_range = (uint32_t)q->ranges.len };
+	int selection;
+
+	*id = strtab_find(&q->texts, text);
+	if (*id != NO_ID)
+		return 0;
+	if (vec_reserve(&q->resolved, 1, diag) < 0 || vec_reserve(&q->ranges, 1, diag) < 0)
+		return -1;
+	selection = selector_resolve(&q->selector, text, &q->ranges, diag);
+	if (selection < 0 || strtab_add(&q->texts, text, id, diag) < 0)
+		return -1;
+	frame.selection = (enum selection)selection;
+	frame.range_count = (uint32_t)q->ranges.len - frame.first_range;
+	q->resolved.at[q->resolved.len++] = frame;
+	return 0;
+}
+
+/* Returns 1 if every frame's function is in the graph. */
+static int resolve_frames(struct query *q, struct diag *diag)
+{
+	bool all_known = true;
+
+	q->steps.len = 0;
+	if (vec_reserve(&q->steps, q->parts.frames.len, diag) < 0)
+		return -1;
+	for (; q->steps.len < q->parts.frames.len; q->steps.len++) {
+		uint32_t *id = &q->steps.at[q->steps.len].id;
+
+		if (resolve(q, q->parts.frames.at[q->steps.len], id, diag) < 0)
+			return -1;
+		all_known &= q->resolved.at[*id].selection != SELECTION_UNKNOWN;
+	}
+	return all_known;
+}
+
+/* A name that holds a separator needs no quotes when it stands alone, as `top` prints it. */
+static int try_as_one_name(struct query *q, struct span path, struct diag *diag)
+{
+	uint32_t id;
+
+	path = span_trim(path);
+	if (graph_find_string(q->matcher.graph, path) == NO_ID)
+		return 0;
+	if (resolve(q, path, &id, diag) < 0)
+		return -1;
+	if (q->resolved.at[id].selection != SELECTION_UNKNOWN) {
+		q->steps.at[0].id = id;
+		q->steps.len = 1;
+	}
+	return 0;
+}
+
+static void count_miss(struct query *q, uint32_t id)
+{
+	struct resolved_frame *frame = &q->resolved.at[id];
+	struct query_misses *misses =
+		frame->selection == SELECTION_UNKNOWN ? &q->unknown : &q->without_lines;
+
+	frame->counted = true;
+	if (misses->count++ == 0)
+		misses->first = strtab_get(&q->texts, id);
+}
+
+int query_path(struct query *q, struct span path, struct path_weight *out, struct diag *diag)
+{
+	bool possible = true;
+	int rc;
+
+	if (path_split(&q->parts, path, diag) < 0 || (rc = resolve_frames(q, diag)) < 0 ||
+	    (rc == 0 && q->steps.len > 1 && try_as_one_name(q, path, diag) < 0))
+		return -1;
+	for (size_t i = 0; i < q->steps.len; i++) {
+		struct path_step *step = &q->steps.at[i];
+		const struct resolved_frame *frame = &q->resolved.at[step->id];
+
+		if (frame->selection != SELECTION_KNOWN && !frame->counted)
+			count_miss(q, step->id);
+		step->ranges = q->ranges.at + frame->first_range;
+		step->range_count = frame->range_count;
+		possible &= frame->range_count > 0;
+	}
+	*out = (struct path_weight){ 0 };
+	return possible ? matcher_weigh(&q->matcher, q->steps.at, q->steps.len, out, diag) : 0;
+}
+
+void query_free(struct query *q)
+{
+	selector_free(&q->selector);
+	matcher_free(&q->matcher);
+	path_parts_free(&q->parts);
+	strtab_free(&q->texts);
+	vec_free(&q->resolved);
+	vec_free(&q->ranges);
+	vec_free(&q->steps);
+}

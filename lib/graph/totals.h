@@ -1,0 +1,17 @@
+/* totals.h: self and total weight by group of frames, such as all those of one name. */
+#ifndef CSG_GRAPH_TOTALS_H
+#define CSG_GRAPH_TOTALS_H
+
+#include "graph/graph.h"
+
+struct group_total {
+	int64_t self;	     /* of the samples that end in the group */
+	int64_t total;	     /* of those that pass through it, each once */
+	uint32_t covered_to; /* private */
+};
+
+/* group_of gives each frame's index in totals, which start zeroed. */
+void graph_group_totals(const struct graph *g, uint32_t column, const uint32_t *group_of,
+			struct group_total *totals);
+
+#endif

@@ -1,0 +1,79 @@
+#include "io/amount.h"
+
+#include "base/util.h"
+
+struct scale {
+	const char *unit; /* as profiles spell it */
+	const char *suffix;
+	double size;
+};
+
+static const struct scale times[] = {
+	{ "nanoseconds", "ns", 1 },
+	{ "microseconds", "us", 1e3 },
+	{ "milliseconds", "ms", 1e6 },
+	{ "seconds", "s", 1e9 },
+};
+
+static const struct scale sizes[] = {
+	{ "bytes", "B", 1 },
+	{ "kilobytes", "KiB", 0x1p10 },
+	{ "megabytes", "MiB", 0x1p20 },
+	{ "gigabytes", "GiB", 0x1p30 },
+	{ "terabytes", "TiB", 0x1p40 },
+};
+
+static bool add_scaled(struct buffer *out, int64_t value, struct span unit,
+		       const struct scale *scales, size_t count)
+{
+	size_t given = 0, shown = count - 1;
+	double size;
+
+	while (given < count && !span_equal(unit, span_of(scales[given].unit)))
+		given++;
+	if (given == count)
+		return false;
+	size = (double)magnitude_of(value) * scales[given].size;
+	while (shown > 0 && size < scales[shown].size)
+		shown--;
+	buffer_printf(out, "%s%.2f", value < 0 ? "-" : "", size / scales[shown].size);
+	while (!out->failed && out->at[out->len - 1] == '0')
+		out->len--;
+	out->len -= span_ends(buffer_span(out), SPAN("."));
+	buffer_add(out, span_of(scales[shown].suffix));
+	return true;
+}
+
+void amount_add(struct buffer *out, int64_t value, struct span unit)
+{
+	if (value == 0 || (!add_scaled(out, value, unit, times, COUNT_OF(times)) &&
+			   !add_scaled(out, value, unit, sizes, COUNT_OF(sizes))))
+		buffer_add_i64(out, value);
+}
+
+/* printf would take most of the time of a batch of queries. */
+static void add_ratio(struct buffer *out, int64_t part, int64_t whole, double steps,
+		      size_t decimals)
+{
+	double ratio = whole > 0 ? (double)magnitude_of(part) / (double)whole : 0;
+	uint64_t digits = (uint64_t)(MIN(ratio, 1e9) * steps + 0.5);
+	char fraction[8] = ".";
+
+	if (part < 0 && digits > 0)
+		buffer_add_char(out, '-');
+	for (size_t i = decimals; i > 0; i--, digits /= 10)
+		fraction[i] = (char)('0' + digits % 10);
+	buffer_add_u64(out, digits);
+	buffer_add(out, (struct span){ fraction, decimals + 1 });
+}
+
+void amount_add_fraction(struct buffer *out, int64_t part, int64_t whole)
+{
+	add_ratio(out, part, whole, 1e6, 6);
+}
+
+void amount_add_percent(struct buffer *out, int64_t part, int64_t whole)
+{
+	add_ratio(out, part, whole, 1e4, 2);
+	buffer_add_char(out, '%');
+}

@@ -1,0 +1,84 @@
+#include "io/escape.h"
+
+#include "base/utf8.h"
+
+static const char special[] = "\t\n\r\\\"", letters[] = "tnr\\\"";
+
+static void add_escape(struct buffer *out, char c)
+{
+	buffer_add_char(out, '\\');
+	buffer_add_char(out, letters[strchr(special, c) - special]);
+}
+
+static bool is_tsv_special(char c)
+{
+	return c == '\t' || c == '\n' || c == '\r' || c == '\\';
+}
+
+/* Looks at eight bytes at once for a backslash or a byte below 14. */
+static bool may_need_escape(const char *at)
+{
+	const uint64_t ones = UINT64_MAX / 255;
+	uint64_t word, marked;
+
+	memcpy(&word, at, sizeof word);
+	marked = word ^ ones * '\\';
+	return (((word - ones * 14) & ~word) | ((marked - ones) & ~marked)) & ones * 0x80;
+}
+
+void escape_tsv(struct buffer *out, struct span text)
+{
+	size_t start = 0, at = 0;
+
+	while (at + 8 <= text.len && !may_need_escape(text.ptr + at))
+		at += 8;
+	for (; at < text.len; at++) {
+		if (!is_tsv_special(text.ptr[at]))
+			continue;
+		buffer_add(out, span_from(span_head(text, at), start));
+		add_escape(out, text.ptr[at]);
+		start = at + 1;
+	}
+	buffer_add(out, span_from(text, start));
+}
+
+void unescape_tsv(struct buffer *out, struct span text)
+{
+	for (size_t i = 0; i < text.len; i++) {
+		const char *letter = NULL;
+
+		if (text.ptr[i] == '\\' && i + 1 < text.len)
+			letter = memchr(letters, text.ptr[i + 1], sizeof letters - 1);
+		buffer_add_char(out, *(letter ? &special[letter - letters] : &text.ptr[i]));
+		i += letter != NULL;
+	}
+}
+
+void escape_visible(struct buffer *out, struct span text)
+{
+	for (size_t i = 0; i < text.len; i++) {
+		unsigned char c = (unsigned char)text.ptr[i];
+
+		if (c < ' ' || c == 0x7f)
+			buffer_printf(out, "\\x%02x", c);
+		else
+			buffer_add_char(out, text.ptr[i]);
+	}
+}
+
+void escape_json(struct buffer *out, struct span text)
+{
+	buffer_add_char(out, '"');
+	while (text.len > 0) {
+		const char *start = text.ptr;
+		uint32_t c = utf8_next(&text);
+
+		if (c == '"' || c == '\\')
+			add_escape(out, *start);
+		else if (c < ' ' || c == UTF8_REPLACEMENT)
+			buffer_printf(out, "\\u%04x", c);
+		else
+			buffer_add(out, (struct span){ start, (size_t)(text.ptr - start) });
+	}
+	buffer_add_char(out, '"');
+}

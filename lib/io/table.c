@@ -1,0 +1,125 @@
+#include "io/table.h"
+
+#include "base/utf8.h"
+#include "base/util.h"
+#include "io/amount.h"
+#include "io/escape.h"
+
+const char *const table_format_names[] = { "text", "tsv", "json", NULL };
+
+void table_add_text(struct table *t, struct span text)
+{
+	if (t->format == TABLE_TEXT)
+		escape_visible(&t->cells, text);
+	else if (t->format == TABLE_TSV)
+		escape_tsv(&t->cells, text);
+	else
+		escape_json(&t->cells, text);
+	buffer_add_char(&t->cells, '\n');
+}
+
+void table_add_integer(struct table *t, int64_t value)
+{
+	table_add_amount(t, value, SPAN(""));
+}
+
+void table_add_amount(struct table *t, int64_t value, struct span unit)
+{
+	if (t->format == TABLE_TEXT)
+		amount_add(&t->cells, value, unit);
+	else
+		buffer_add_i64(&t->cells, value);
+	buffer_add_char(&t->cells, '\n');
+}
+
+void table_add_share(struct table *t, int64_t part, int64_t whole)
+{
+	if (t->format == TABLE_TEXT)
+		amount_add_percent(&t->cells, part, whole);
+	else
+		amount_add_fraction(&t->cells, part, whole);
+	buffer_add_char(&t->cells, '\n');
+}
+
+static void add_aligned(const struct table *t, size_t column, size_t width, struct span cell,
+			struct buffer *out)
+{
+	bool is_last = column + 1 == t->column_count, left = t->columns[column].left_aligned;
+	size_t padding = width - utf8_count(cell);
+
+	buffer_add_repeated(out, ' ', left ? 0 : padding);
+	buffer_add(out, cell);
+	buffer_add_repeated(out, ' ', is_last ? 0 : 2 + (left ? padding : 0));
+	if (!is_last)
+		return;
+	while (span_ends(buffer_span(out), SPAN(" ")))
+		out->len--;
+	buffer_add_char(out, '\n');
+}
+
+static void render_text(const struct table *t, struct buffer *out)
+{
+	size_t *widths = calloc(t->column_count, sizeof *widths), n = t->column_count;
+	struct span rest = buffer_span(&t->cells), cell;
+
+	if (!widths) {
+		out->failed = true;
+		return;
+	}
+	for (size_t i = 0; span_next(&rest, '\n', &cell); i++)
+		widths[i % n] = MAX(widths[i % n], utf8_count(cell));
+	for (size_t i = 0; i < n; i++) {
+		widths[i] = MAX(widths[i], strlen(t->columns[i].name));
+		add_aligned(t, i, widths[i], span_of(t->columns[i].name), out);
+	}
+	rest = buffer_span(&t->cells);
+	for (size_t i = 0; span_next(&rest, '\n', &cell); i++)
+		add_aligned(t, i % n, widths[i % n], cell, out);
+	free(widths);
+}
+
+static void render_tsv(const struct table *t, struct buffer *out)
+{
+	struct span rest = buffer_span(&t->cells), cell;
+
+	while (rest.len > 0) {
+		for (size_t i = 0, shown = 0; i < t->column_count && span_next(&rest, '\n', &cell);
+		     i++) {
+			if (t->columns[i].not_in_tsv)
+				continue;
+			buffer_add_repeated(out, '\t', shown++ > 0);
+			buffer_add(out, cell);
+		}
+		buffer_add_char(out, '\n');
+	}
+}
+
+static void render_json(const struct table *t, struct buffer *out)
+{
+	struct span rest = buffer_span(&t->cells), cell;
+
+	buffer_add_char(out, '[');
+	while (rest.len > 0) {
+		for (size_t i = 0; i < t->column_count && span_next(&rest, '\n', &cell); i++) {
+			buffer_add(out, i == 0 ? SPAN("\n{") : SPAN(","));
+			escape_json(out, span_of(t->columns[i].name));
+			buffer_add_char(out, ':');
+			buffer_add(out, cell);
+		}
+		buffer_add(out, rest.len > 0 ? SPAN("},") : SPAN("}\n"));
+	}
+	buffer_add(out, SPAN("]\n"));
+}
+
+void table_finish(struct table *t, struct buffer *out)
+{
+	if (t->cells.failed)
+		out->failed = true;
+	else if (t->format == TABLE_TEXT)
+		render_text(t, out);
+	else if (t->format == TABLE_TSV)
+		render_tsv(t, out);
+	else
+		render_json(t, out);
+	buffer_free(&t->cells);
+}

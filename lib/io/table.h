@@ -1,0 +1,37 @@
+/* table.h: rows of results as aligned text, as TSV without a header, or as a JSON array. */
+#ifndef CSG_IO_TABLE_H
+#define CSG_IO_TABLE_H
+
+#include "base/buffer.h"
+
+enum table_format { TABLE_TEXT, TABLE_TSV, TABLE_JSON };
+
+/* In that order, ending with NULL. */
+extern const char *const table_format_names[];
+
+struct table_column {
+	const char *name; /* the heading, and the key in JSON */
+	bool left_aligned;
+	bool not_in_tsv;
+};
+
+/* Set the first three fields and zero the rest. Then add the cells, row after row. */
+struct table {
+	enum table_format format;
+	const struct table_column *columns;
+	size_t column_count;
+
+	/* Private. */
+	struct buffer cells; /* each ends with a newline */
+};
+
+void table_add_text(struct table *t, struct span text);
+void table_add_integer(struct table *t, int64_t value);
+/* Scaled in text, and a raw integer otherwise. */
+void table_add_amount(struct table *t, int64_t value, struct span unit);
+/* A percentage in text, and a fraction otherwise. */
+void table_add_share(struct table *t, int64_t part, int64_t whole);
+/* Appends the table to *out, or marks *out as failed, and frees the cells. */
+void table_finish(struct table *t, struct buffer *out);
+
+#endif
