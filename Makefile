@@ -18,7 +18,7 @@ SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DCSG_VERSION=\"$(V
 	-Ilib -Icmd -Itests $(CPPFLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -pthread -ffp-contract=off $(SANITIZE_FLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(SANITIZE_FLAGS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
-LIBS = -ldw -lelf -liberty -lpcre2-8 -ljansson -lpfm -lxxhash -lzstd -lz -lm $(LDLIBS)
+LIBS = -ldw -lelf -liberty -lpcre2-8 -ljansson -lpfm -lxxhash -ldeflate -lzstd -lz -lm $(LDLIBS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
 PROGRAMS = $(patsubst cmd/%/main.c,$(BUILD)/bin/%,$(wildcard cmd/*/main.c))

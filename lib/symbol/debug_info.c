@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "symbol/address.h"
 #include "symbol/debug_file.h"
+#include "symbol/debug_sections.h"
 #include "symbol/demangle.h"
 #include "symbol/scopes.h"
 
@@ -32,6 +33,7 @@ struct unit_range {
 
 struct debug_info {
 	Dwarf *dwarf, *shared_dwarf;
+	struct debug_sections sections, shared_sections;
 	struct elf_file shared_file;
 	uint64_t code_start;
 	VEC(struct unit) units;
@@ -302,7 +304,8 @@ static bool attach_shared(struct debug_info *info, const struct elf_file *file)
 		return size == 0;
 	build_id_format(build_id, id, (size_t)size);
 	if (debug_file_open_shared(&info->shared_file, file, name, build_id))
-		info->shared_dwarf = dwarf_begin_elf(info->shared_file.elf, DWARF_C_READ, NULL);
+		info->shared_dwarf =
+			debug_sections_open(&info->shared_sections, &info->shared_file);
 	dwarf_setalt(info->dwarf, info->shared_dwarf);
 	return info->shared_dwarf != NULL;
 }
@@ -316,7 +319,7 @@ int debug_info_open(struct debug_info **out, const struct elf_file *file, struct
 	if (!info)
 		return diag_no_memory(diag);
 	info->code_start = find_code_start(file->elf);
-	info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	info->dwarf = debug_sections_open(&info->sections, file);
 	if (!info->dwarf)
 		diag_warn(diag, "%s: cannot read its DWARF (%s), so it has no lines", file->path,
 			  dwarf_errmsg(-1));
@@ -344,5 +347,7 @@ void debug_info_close(struct debug_info *info)
 	dwarf_end(info->dwarf);
 	dwarf_end(info->shared_dwarf);
 	elf_file_close(&info->shared_file);
+	debug_sections_free(&info->sections);
+	debug_sections_free(&info->shared_sections);
 	free(info);
 }

@@ -3,13 +3,17 @@
 #define CSG_SYMBOL_KERNEL_H
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "symbol/elf_file.h"
 #include "symbol/symbol_table.h"
 
 /* One copy of kallsyms. */
 struct kernel_table {
 	bool is_read;
-	struct symbol_table symbols;
+	struct span image_lines; /* by address, and searched as text */
+	struct symbol_table modules;
+	struct span mapped;
+	struct buffer copied;
 	uint64_t anchor; /* its address of the anchor symbol */
 };
 
@@ -24,6 +28,7 @@ struct kernel {
 
 	/* Private. */
 	struct kernel_table cached, running;
+	struct symbol_table aliases;
 	struct arena names;
 };
 

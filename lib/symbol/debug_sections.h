@@ -1,0 +1,27 @@
+/*
+ * debug_sections.h: inflate a file's compressed DWARF before libdw does.
+ *
+ * libdw would inflate every section, one after another, with zlib. For the C library's debug file
+ * that takes longer than all the rest of reading a recording.
+ */
+#ifndef CSG_SYMBOL_DEBUG_SECTIONS_H
+#define CSG_SYMBOL_DEBUG_SECTIONS_H
+
+#include <elfutils/libdw.h>
+
+#include "symbol/elf_file.h"
+
+/* A zeroed one is empty. */
+struct debug_sections {
+	void *memory;
+	size_t size;
+};
+
+/*
+ * dwarf_begin_elf, for functions and lines only. To be called once for a file, whose debug sections
+ * then borrow from *out.
+ */
+Dwarf *debug_sections_open(struct debug_sections *out, const struct elf_file *file);
+void debug_sections_free(struct debug_sections *sections);
+
+#endif
