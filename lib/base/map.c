@@ -32,6 +32,24 @@ int map_put(struct map *map, uint64_t key, uint32_t id, struct diag *diag)
 	return 0;
 }
 
+void map_remove(struct map *map, uint64_t key)
+{
+	if (map_get(map, key) == NO_ID)
+		return;
+	struct map_slot *gap = map_probe(map, key);
+
+	gap->id_plus_one = 0;
+	map->count--;
+	/* A probe stops at a gap, so the keys behind it are placed again. */
+	for (size_t i = (size_t)(gap - map->slots);
+	     map->slots[i = (i + 1) & map->mask].id_plus_one;) {
+		struct map_slot moved = map->slots[i];
+
+		map->slots[i].id_plus_one = 0;
+		*map_probe(map, moved.key) = moved;
+	}
+}
+
 void map_free(struct map *map)
 {
 	free(map->slots);

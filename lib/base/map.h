@@ -36,6 +36,8 @@ static inline uint32_t map_get(const struct map *map, uint64_t key)
 
 /* Adds or replaces. id must not be NO_ID. */
 int map_put(struct map *map, uint64_t key, uint32_t id, struct diag *diag);
+/* Accepts an absent key. */
+void map_remove(struct map *map, uint64_t key);
 /* Leaves the map empty and usable. */
 void map_free(struct map *map);
 

@@ -80,3 +80,17 @@ int64_t input_modified_ns(const struct input *in)
 		return 0;
 	return status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec;
 }
+
+int64_t input_created_ns(const struct input *in)
+{
+	struct stat status;
+	struct statx more;
+
+	while (in->encoded)
+		in = in->encoded;
+	if (!is_plain_file(in, &status) ||
+	    statx(in->fd, "", AT_EMPTY_PATH, STATX_BTIME, &more) < 0 ||
+	    !(more.stx_mask & STATX_BTIME))
+		return 0;
+	return more.stx_btime.tv_sec * INT64_C(1000000000) + more.stx_btime.tv_nsec;
+}

@@ -12,5 +12,7 @@ int input_make_seekable(struct input *in, uint64_t *size, struct diag *diag);
 int input_seek(struct input *in, uint64_t offset, struct diag *diag);
 /* When the file behind the input was last written, in nanoseconds since 1970; 0 for a pipe. */
 int64_t input_modified_ns(const struct input *in);
+/* The same for when it was made; also 0 if its file system does not say. */
+int64_t input_created_ns(const struct input *in);
 
 #endif

@@ -131,4 +131,83 @@ test_rebuilt_binary_without_build_ids() {
 	expect_unnamed_after_rebuild 'changed since it was recorded'
 }
 
+# record_replacing SCRIPT OPTION...: ./app has leaf and ./next has newcomer when SCRIPT starts.
+record_replacing() {
+	build gcc -g -Dleaf=newcomer
+	mv app next
+	build gcc -g
+	record "${@:2}" -e cpu-clock:u -g -- sh -c "$1"
+	convert
+	run 0 csgquery top --format tsv -n 0 app.csg
+}
+
+test_binary_replaced_between_two_runs() {
+	record_replacing './app; mv next app; ./app'
+	expect_match stdout '\[app\]$'
+	expect_match stdout 'newcomer'
+	convert
+	expect_equal "$(grep -c '/app: replaced during the recording' stderr)" 1
+}
+
+test_binary_replaced_after_its_run() {
+	record_replacing './app; rm app; cp next app'
+	expect_match stdout '\[app\]$'
+	expect_no_match stdout 'newcomer'
+}
+
+test_binary_replaced_with_build_ids_in_mappings() {
+	record_replacing './app; mv app first; mv next app; ./app' --buildid-mmap
+	expect_match stdout '\[app\]$'
+	expect_match stdout 'newcomer'
+	mv first app
+	convert
+	expect_restored
+}
+
+test_binary_built_while_recording_keeps_its_names() {
+	record_replacing 'cp app fresh; ./fresh'
+	expect_restored
+}
+
+test_copied_recording_and_binary_keep_their_names() {
+	build gcc -g
+	record -N -e cpu-clock:u -g ./app
+	cp app copy
+	mv copy app
+	cp perf.data copy.data
+	convert copy.data
+	expect_restored
+}
+
+test_group_sampled_by_its_leader() {
+	build gcc -g
+	record -e '{cpu-clock:u,task-clock:u}:S' -g ./app
+	convert
+	expect_restored
+	expect_equal "$(csgquery top --format tsv -n 0 app.csg | awk '{ n += $1 } END { printf "%.0f", n }')" \
+		"$(perf script -G -F period,event | awk '/cpu-clock/ { n += $1 } END { printf "%.0f", n }')"
+}
+
+test_dwz() {
+	command -v dwz >/dev/null || skip "dwz is not installed"
+	build gcc -g
+	cp app twin
+	dwz -m "$PWD/shared.debug" app twin
+	objcopy --compress-debug-sections shared.debug
+	record -e cpu-clock:u -g ./app
+	convert
+	expect_restored
+	rm shared.debug
+	convert
+	expect_match stderr 'dwz file that it names is missing'
+}
+
+test_dwarf_in_zstd() {
+	build gcc -g
+	objcopy --compress-debug-sections=zstd app || skip "objcopy has no zstd"
+	record -e cpu-clock:u -g ./app
+	convert
+	expect_restored
+}
+
 run_tests

@@ -1,6 +1,7 @@
 /* The perf.data reader on made-up recordings, whole and damaged. */
 #include "formats/formats.h"
 #include "formats/perf/records.h"
+#include "formats/perf/tasks.h"
 #include "support/unit.h"
 
 enum { PID = 7, CODE = 0x1000, ATTR = 64, FINISHED_ROUND = 68, FILE_HEADER_SIZE = 104 };
@@ -187,6 +188,47 @@ TEST(random_damage_is_read_or_refused_by_name)
 	}
 }
 
+TEST(a_process_goes_with_its_last_thread)
+{
+	const uint64_t tick = 100000000;
+	struct mapping code = { .start = CODE, .end = CODE + 1 };
+	struct tasks tasks = { 0 };
+	struct diag diag = { 0 };
+
+	/* The leader exits, and another thread goes on to start many children. */
+	assert_ok(address_space_map(tasks_start(&tasks, PID, PID, &diag), code, &diag));
+	assert_non_null(tasks_start(&tasks, PID, PID + 1, &diag));
+	assert_ok(tasks_exit(&tasks, PID, tick, &diag));
+	for (uint32_t i = 2; i < 5000; i++) {
+		uint32_t child = 100 + (i % 2 ? i : i % 6); /* half of the pids are soon reused */
+
+		assert_non_null(tasks_start(&tasks, child, child, &diag));
+		assert_ok(tasks_fork(&tasks, child, PID, &diag));
+		assert_ok(tasks_exit(&tasks, child, i * tick, &diag));
+		assert_non_null(address_space_find(tasks_space(&tasks, child, child, &diag), CODE));
+	}
+	assert_in_range(tasks.spaces.len, 2, 16);
+	assert_in_range(tasks.owners.count, 2, 16);
+	assert_in_range(tasks.exits.len, 2, 32);
+	tasks_free(&tasks);
+}
+
+TEST(exec_keeps_old_mappings_only_until_the_new_program_runs)
+{
+	struct address_space space = { 0 };
+	struct diag diag = { 0 };
+
+	assert_ok(address_space_map(&space, (struct mapping){ .start = 10, .end = 40 }, &diag));
+	address_space_exec(&space);
+	assert_ok(address_space_map(&space, (struct mapping){ .start = 20, .end = 30 }, &diag));
+	assert_non_null(address_space_find(&space, 35));
+	address_space_drop_stale(&space);
+	assert_null(address_space_find(&space, 15));
+	assert_non_null(address_space_find(&space, 25));
+	assert_null(address_space_find(&space, 35));
+	vec_free(&space.mappings);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -194,6 +236,8 @@ int main(void)
 		cmocka_unit_test(every_cut_of_a_file_is_refused),
 		cmocka_unit_test(a_pipe_cut_inside_a_round_is_refused),
 		cmocka_unit_test(a_chain_longer_than_its_record_is_refused),
+		cmocka_unit_test(a_process_goes_with_its_last_thread),
+		cmocka_unit_test(exec_keeps_old_mappings_only_until_the_new_program_runs),
 		cmocka_unit_test(random_damage_is_read_or_refused_by_name),
 	};
 

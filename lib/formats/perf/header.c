@@ -10,6 +10,7 @@ enum {
 	FEATURE_BUILD_ID = 2,
 	FEATURE_OS_RELEASE = 4,
 	FEATURE_EVENT_DESC = 12,
+	FEATURE_SAMPLE_TIME = 21,
 	FEATURE_DIRECTORY = 24
 };
 enum { BUILD_ID_FIELD_SIZE = 24, BUILD_ID_BYTES = 20, MISC_BUILD_ID_SIZE = 1 << 15 };
@@ -90,7 +91,8 @@ static int read_event_names(struct perf_events *events, struct cursor *c, struct
 static bool is_wanted(uint64_t feature)
 {
 	return feature == FEATURE_BUILD_ID || feature == FEATURE_OS_RELEASE ||
-	       feature == FEATURE_EVENT_DESC || feature == FEATURE_DIRECTORY;
+	       feature == FEATURE_EVENT_DESC || feature == FEATURE_SAMPLE_TIME ||
+	       feature == FEATURE_DIRECTORY;
 }
 
 static int read_feature(struct perf_session *session, uint64_t feature, struct cursor c,
@@ -109,6 +111,10 @@ static int read_feature(struct perf_session *session, uint64_t feature, struct c
 			return -1;
 		snprintf(kernel->release, sizeof kernel->release, "%.*s", SPAN_SHOWN(release));
 		return 0;
+	case FEATURE_SAMPLE_TIME:
+		if (cursor_skip(&c, sizeof(uint64_t), diag) < 0)
+			return -1;
+		return cursor_u64(&c, &session->images.last_sample_time, diag);
 	case FEATURE_DIRECTORY:
 		return cursor_fault(&c, diag,
 				    "the samples are in other files of this directory; join "
@@ -260,6 +266,7 @@ int perf_header_read(struct input *in, struct perf_session *session, uint64_t *e
 	struct span head;
 	uint64_t size;
 
+	session->images.started_ns = input_created_ns(in);
 	session->images.recorded_ns = input_modified_ns(in);
 	if (input_peek(in, PIPE_HEADER_SIZE, &head, diag) < 0)
 		return -1;

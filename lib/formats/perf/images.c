@@ -14,6 +14,17 @@
 /* perf keeps this many hexadecimal digits of a build id; old versions pad shorter ones. */
 enum { RECORDED_ID_DIGITS = 40 };
 
+/*
+ * What the header says of a path. perf reads build ids when the recording ends, from whatever file
+ * is then at the path, and lists the path once for each file that it saw samples in.
+ */
+struct listing {
+	const char *build_id;
+	uint32_t count;
+	const struct image *first;
+	bool has_several_files, was_mapped_before;
+};
+
 struct image *images_add(struct images *images, struct span path, enum module_kind kind,
 			 const struct file_identity *identity, uint32_t pid, struct diag *diag)
 {
@@ -43,16 +54,48 @@ struct image *images_add(struct images *images, struct span path, enum module_ki
 	return vec_push(&images->all, image, diag) < 0 ? NULL : image;
 }
 
+static struct listing *listing_of(const struct images *images, const struct image *image)
+{
+	uint32_t index = strtab_find(&images->paths_with_id, span_of(image->path));
+
+	return index == NO_ID ? NULL : &images->listings.at[index];
+}
+
+/* The mappings that perf makes up for running processes have no generation. */
+static bool are_different_files(const struct file_identity *a, const struct file_identity *b)
+{
+	return (a->inode && b->inode && a->inode != b->inode) ||
+	       (a->generation && b->generation && a->generation != b->generation);
+}
+
+void images_note_mapping(struct images *images, struct image *image, uint64_t time)
+{
+	if (image->is_mapped)
+		return;
+	struct listing *listing = listing_of(images, image);
+
+	image->is_mapped = true;
+	image->mapped_time = time;
+	if (!listing)
+		return;
+	if (!listing->first)
+		listing->first = image;
+	listing->has_several_files |=
+		are_different_files(&listing->first->identity, &image->identity);
+	listing->was_mapped_before |= time == 0;
+}
+
 int images_set_build_id(struct images *images, struct span path, struct span id, struct diag *diag)
 {
 	char *text = arena_array(&images->arena, BUILD_ID_TEXT_SIZE, 1, diag);
 	uint32_t index;
 
 	if (!text || strtab_add(&images->paths_with_id, path, &index, diag) < 0 ||
-	    vec_resize(&images->build_ids, strtab_count(&images->paths_with_id), diag) < 0)
+	    vec_resize(&images->listings, strtab_count(&images->paths_with_id), diag) < 0)
 		return -1;
 	build_id_format(text, id.ptr, id.len);
-	images->build_ids.at[index] = text;
+	images->listings.at[index].build_id = text;
+	images->listings.at[index].count++;
 	if (span_equal(path, SPAN(KERNEL_IMAGE_PATH)))
 		build_id_format(images->kernel.build_id, id.ptr, id.len);
 	return 0;
@@ -66,24 +109,73 @@ static bool is_same_build(const char *recorded, const char *actual)
 	       recorded[length + strspn(recorded + length, "0")] == '\0';
 }
 
-/* Without a build id. Linkers make a new file, often under the old inode number; cp does not. */
-static bool is_same_file(const struct images *images, const struct file_identity *recorded, int fd)
+static int64_t nanoseconds(struct timespec time)
 {
-	struct stat status;
+	return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+/* Linkers make a new file, often under the old inode number. */
+static bool is_same_inode(const struct file_identity *recorded, int fd, const struct stat *status)
+{
 	long generation = 0;
 
-	if (fstat(fd, &status) < 0)
-		return false;
 	/* Overlay file systems show another device, and may use the high bits of the inode. */
-	if (recorded->inode && (uint32_t)recorded->inode != (uint32_t)status.st_ino)
+	if (recorded->inode && (uint32_t)recorded->inode != (uint32_t)status->st_ino)
 		return false;
-	if (recorded->generation && status.st_dev == makedev(recorded->major, recorded->minor) &&
-	    ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 &&
-	    (uint32_t)generation != (uint32_t)recorded->generation)
+	return !recorded->generation ||
+	       status->st_dev != makedev(recorded->major, recorded->minor) ||
+	       ioctl(fd, FS_IOC_GETVERSION, &generation) != 0 ||
+	       (uint32_t)generation == (uint32_t)recorded->generation;
+}
+
+/* A moment, since 1970, by which the image had surely been mapped. */
+static int64_t mapped_by(const struct images *images, const struct image *image)
+{
+	uint64_t last = images->last_sample_time;
+
+	/* A copy of a recording was written faster than it was recorded, so its times say less. */
+	if (image->mapped_time == 0 || last < image->mapped_time || images->started_ns <= 0 ||
+	    images->recorded_ns < images->started_ns ||
+	    last - image->mapped_time > (uint64_t)(images->recorded_ns - images->started_ns))
+		return images->recorded_ns;
+	return images->recorded_ns - (int64_t)(last - image->mapped_time);
+}
+
+/* Without a build id. cp keeps the inode, so the time counts too. */
+static bool is_same_file(const struct images *images, const struct image *image, int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) == 0 && is_same_inode(&image->identity, fd, &status) &&
+	       (images->recorded_ns == 0 ||
+		nanoseconds(status.st_mtim) <= mapped_by(images, image));
+}
+
+static bool is_while_recording(const struct images *images, struct timespec time)
+{
+	return images->started_ns && nanoseconds(time) > images->started_ns &&
+	       nanoseconds(time) <= images->recorded_ns;
+}
+
+/* Whether a file with the header's build id took the place of the one that was mapped. */
+static bool is_successor(const struct images *images, const struct image *image,
+			 const struct binary *binary)
+{
+	const struct listing *listing = listing_of(images, image);
+	int fd = binary_file(binary)->fd;
+	struct stat status;
+
+	if (image->identity.build_id_size || !listing || image->path[0] != '/')
 		return false;
-	return images->recorded_ns == 0 ||
-	       status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec <=
-		       images->recorded_ns;
+	if (fstat(fd, &status) < 0)
+		return true;
+	if (is_same_inode(&image->identity, fd, &status))
+		return is_while_recording(images, status.st_mtim) &&
+		       nanoseconds(status.st_mtim) > mapped_by(images, image);
+	/* Another inode is otherwise a copy, or the same build made again. */
+	return listing->has_several_files || listing->count > 1U + listing->was_mapped_before ||
+	       is_while_recording(images, status.st_mtim) ||
+	       is_while_recording(images, status.st_ctim);
 }
 
 /* The kernel maps the same image into every 64-bit process, this one too. */
@@ -106,14 +198,18 @@ static struct binary *open_in_place(struct images *images, const struct image *i
 
 	if (!binary)
 		return NULL;
-	if (build_id[0]) {
-		if (is_same_build(build_id, binary_build_id(binary)))
-			return binary;
+	if (build_id[0] && !is_same_build(build_id, binary_build_id(binary))) {
 		diag_file(why, image->path, "not the build that was recorded (build id %s)",
 			  build_id);
+	} else if (build_id[0]) {
+		if (!is_successor(images, image, binary))
+			return binary;
+		diag_file(why, image->path,
+			  "replaced during the recording, which has only the last build's id "
+			  "(perf record --buildid-mmap keeps each)");
 	} else {
 		if (is_vdso ? kernel_is_running(&images->kernel)
-			    : is_same_file(images, &image->identity, binary_file(binary)->fd))
+			    : is_same_file(images, image, binary_file(binary)->fd))
 			return binary;
 		diag_file(why, image->path,
 			  "changed since it was recorded, and the recording has no build id for it "
@@ -123,7 +219,8 @@ static struct binary *open_in_place(struct images *images, const struct image *i
 	return NULL;
 }
 
-static struct binary *open_cached(const struct image *image, const char *build_id)
+static struct binary *open_cached(const struct images *images, const struct image *image,
+				  const char *build_id)
 {
 	struct diag ignored = { 0 };
 	char path[PATH_MAX];
@@ -133,7 +230,8 @@ static struct binary *open_cached(const struct image *image, const char *build_i
 		return NULL;
 	struct binary *binary = binary_open(path, &ignored);
 
-	if (binary && is_same_build(build_id, binary_build_id(binary)))
+	if (binary && is_same_build(build_id, binary_build_id(binary)) &&
+	    !is_successor(images, image, binary))
 		return binary;
 	binary_close(binary);
 	return NULL;
@@ -150,7 +248,7 @@ static struct binary *find_binary(struct images *images, const struct image *ima
 	struct binary *binary = open_in_place(images, image, build_id, &why);
 
 	if (!binary)
-		binary = open_cached(image, build_id);
+		binary = open_cached(images, image, build_id);
 	if (!binary && why.text[0])
 		diag_warn(
 			diag,
@@ -168,11 +266,11 @@ int images_load(struct images *images, struct image *image, struct diag *diag)
 	if (image->is_loaded)
 		return 0;
 	image->is_loaded = true;
-	uint32_t listed = strtab_find(&images->paths_with_id, span_of(image->path));
+	const struct listing *listing = listing_of(images, image);
 
 	build_id_format(own_id, image->identity.build_id, image->identity.build_id_size);
-	if (!own_id[0] && listed != NO_ID)
-		build_id = images->build_ids.at[listed];
+	if (!own_id[0] && listing)
+		build_id = listing->build_id;
 	image->calls.binary = find_binary(images, image, build_id, diag);
 	if (image->calls.binary)
 		build_id = binary_build_id(image->calls.binary);
@@ -195,6 +293,6 @@ void images_free(struct images *images)
 	strtab_free(&images->keys);
 	strtab_free(&images->paths_with_id);
 	vec_free(&images->all);
-	vec_free(&images->build_ids);
+	vec_free(&images->listings);
 	arena_free(&images->arena);
 }

@@ -14,6 +14,9 @@ struct image {
 	uint32_t pid;	  /* for generated code, whose offsets are addresses in that process */
 	struct map sites; /* for the stack resolver: what it knows of each offset */
 
+	bool is_mapped;
+	uint64_t mapped_time; /* the first, by the records' clock; 0 if before the recording */
+
 	/* Set by images_load. */
 	bool is_loaded;
 	uint32_t module;    /* in the profile */
@@ -24,19 +27,22 @@ struct image {
 struct images {
 	struct profile *profile;
 	struct kernel kernel;
-	int64_t recorded_ns; /* when the recording ended, since 1970; 0 if unknown */
+	int64_t started_ns, recorded_ns; /* when it began and ended, since 1970; 0 if unknown */
+	uint64_t last_sample_time;	 /* by the records' clock; 0 if unknown */
 
 	/* Private. */
 	struct strtab keys;
 	VEC(struct image *) all;
 	struct strtab paths_with_id;
-	VEC(const char *) build_ids;
+	VEC(struct listing) listings; /* by path with an id */
 	struct arena arena;
 };
 
 /* Returns the one image of that description, borrowed until images_free, or NULL. */
 struct image *images_add(struct images *images, struct span path, enum module_kind kind,
 			 const struct file_identity *identity, uint32_t pid, struct diag *diag);
+/* time is that of the record. */
+void images_note_mapping(struct images *images, struct image *image, uint64_t time);
 /* Notes a build id that the recording lists apart from its mappings. */
 int images_set_build_id(struct images *images, struct span path, struct span id, struct diag *diag);
 /* Finds the image's file, once, and warns if there is none that matches. */

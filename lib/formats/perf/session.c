@@ -15,8 +15,11 @@ static int map_kernel(struct perf_session *s, struct span path,
 		      const struct file_identity *identity, uint64_t start, uint64_t end,
 		      struct diag *diag)
 {
-	struct mapping mapping = { start, end, start,
-				   images_add(&s->images, path, MODULE_KERNEL, identity, 0, diag) };
+	struct mapping mapping = { .start = start,
+				   .end = end,
+				   .offset = start,
+				   .image = images_add(&s->images, path, MODULE_KERNEL, identity, 0,
+						       diag) };
 
 	return mapping.image ? address_space_map(&s->tasks.kernel, mapping, diag) : -1;
 }
@@ -78,22 +81,25 @@ static int apply_map(struct perf_session *s, const struct perf_record *record, s
 				    generated ? MODULE_JIT : MODULE_USER, &record->map.identity,
 				    generated ? record->pid : 0, diag),
 	};
-	struct address_space *space = tasks_space(&s->tasks, record->pid, diag);
+	struct address_space *space = tasks_space(&s->tasks, record->pid, record->tid, diag);
 
-	return mapping.image && space ? address_space_map(space, mapping, diag) : -1;
+	if (!mapping.image || !space)
+		return -1;
+	images_note_mapping(&s->images, mapping.image, record->time);
+	return address_space_map(space, mapping, diag);
 }
 
-/*
- * The old mappings stay after an exec. Until it returns, samples still show the old program's
- * registers, and the new program only runs where it has mapped something of its own.
- */
 static int apply_command(struct perf_session *s, const struct perf_record *record,
 			 struct diag *diag)
 {
+	/* A thread that execs takes over the tid of its leader, which has just exited. */
+	struct address_space *space = tasks_start(&s->tasks, record->pid, record->tid, diag);
 	uint32_t command;
 
-	if (profile_add_string(s->sink->profile, record->command, &command, diag) < 0)
+	if (!space || profile_add_string(s->sink->profile, record->command, &command, diag) < 0)
 		return -1;
+	if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
+		address_space_exec(space);
 	return map_put(&s->tasks.commands, record->tid, command, diag);
 }
 
@@ -101,6 +107,8 @@ static int apply_fork(struct perf_session *s, const struct perf_record *record, 
 {
 	uint32_t command = map_get(&s->tasks.commands, record->parent.tid);
 
+	if (!tasks_start(&s->tasks, record->pid, record->tid, diag))
+		return -1;
 	if (command != NO_ID && map_put(&s->tasks.commands, record->tid, command, diag) < 0)
 		return -1;
 	/* perf marks the forks that it makes up for running processes, whose mappings follow. */
@@ -210,7 +218,7 @@ static bool has_user_chains(const struct perf_event_attr *attr)
 static int apply_sample(struct perf_session *s, const struct perf_record *record, struct diag *diag)
 {
 	const struct perf_event_attr *attr = &s->events.all.at[record->event].attr;
-	const struct address_space *space = tasks_space(&s->tasks, record->pid, diag);
+	struct address_space *space = tasks_space(&s->tasks, record->pid, record->tid, diag);
 	uint32_t command = map_get(&s->tasks.commands, record->tid);
 	struct sample sample = { .command = command == NO_ID ? 0 : command,
 				 .pid = (int32_t)record->pid,
@@ -220,6 +228,10 @@ static int apply_sample(struct perf_session *s, const struct perf_record *record
 		return -1;
 	if (s->values.len == 0)
 		return 0;
+	if (space->has_stale && cpu_mode(record) == PERF_RECORD_MISC_USER) {
+		address_space_drop_stale(space);
+		stack_forget(&s->resolver);
+	}
 	if (record->tid == 0 && command == NO_ID && (attr->sample_type & PERF_SAMPLE_TID) &&
 	    profile_add_string(s->sink->profile, SPAN("swapper"), &sample.command, diag) < 0)
 		return -1;
@@ -258,11 +270,13 @@ int perf_session_apply(struct perf_session *s, const struct perf_record *record,
 		return apply_command(s, record, diag);
 	case PERF_RECORD_FORK:
 		return apply_fork(s, record, diag);
+	case PERF_RECORD_EXIT:
+		return tasks_exit(&s->tasks, record->tid, record->time, diag);
 	case PERF_RECORD_LOST:
 		return add_lost(&s->lost_records, record->lost, diag);
 	case PERF_RECORD_LOST_SAMPLES:
 		return add_lost(&s->lost_samples, record->lost, diag);
-	default: /* EXIT too: samples still come after it, and a reused pid begins with a FORK. */
+	default:
 		return 0;
 	}
 }
