@@ -10,6 +10,7 @@
 #include "symbol/debug_file.h"
 #include "symbol/debug_sections.h"
 #include "symbol/demangle.h"
+#include "symbol/qualify.h"
 #include "symbol/scopes.h"
 
 /* A bound on chains of DW_AT_abstract_origin, which a damaged file can make circular. */
@@ -130,10 +131,11 @@ static const struct source_function *function_of(struct debug_info *info, const 
 		return NULL;
 	if (!linkage)
 		linkage = text_of(&die, DW_AT_MIPS_linkage_name);
-	if (!linkage)
-		linkage = name ? name : "";
-	function->linkage = linkage;
-	function->name = demangle_into(&info->arena, linkage, name ? name : linkage, diag);
+	if (linkage)
+		function->name = demangle_into(&info->arena, linkage, name ? name : linkage, diag);
+	else
+		function->name = name ? qualify_name(&info->arena, die, name, diag) : "";
+	function->linkage = linkage ? linkage : name ? name : "";
 	function->file = full_path(
 		info, unit, file_in(dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute)), diag);
 	function->first_line = number_in(dwarf_attr_integrate(&die, DW_AT_decl_line, &attribute));
@@ -165,6 +167,9 @@ static int read_unit(struct debug_info *info, struct unit *unit, struct diag *di
 	unit->directory = text_of(&unit->die, DW_AT_comp_dir);
 	if (dwarf_getsrclines(&unit->die, &unit->lines, &unit->line_count) != 0)
 		unit->line_count = 0;
+	/* The assembler describes each alias of a function; the symbol table picks the best. */
+	if (dwarf_srclang(&unit->die) == DW_LANG_Mips_Assembler)
+		return 0;
 	dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
 	return scopes_read(&unit->scopes,
 			   type == DW_UT_skeleton && split.addr ? &split : &unit->die,

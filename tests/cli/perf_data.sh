@@ -210,4 +210,20 @@ test_dwarf_in_zstd() {
 	expect_restored
 }
 
+check_names() {
+	export HOME=$PWD
+	"$@" -O2 -g -fno-omit-frame-pointer -pthread -o app "$TESTS/programs/names.cc"
+	record -e cpu-clock:u -g ./app
+	convert
+	run 0 csgquery top --format tsv -n 0 app.csg
+	expect_match stdout '\(anonymous namespace\)::stir$'
+	expect_match stdout 'shop::Mill<int>::turn$'
+	expect_match stdout 'shop::Mill<long>::operator\(\)$'
+	expect_match stdout '__(vdso|kernel)_clock_gettime$|\[vdso\]'
+	expect_no_match stdout '\[app\]|_ZN'
+}
+
+test_gcc_cxx_threads_and_vdso() { check_names g++; }
+test_clang_cxx_threads_and_vdso() { check_names "$CLANG" --driver-mode=g++; }
+
 run_tests

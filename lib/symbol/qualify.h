@@ -1,0 +1,16 @@
+/* qualify.h: the namespaces and classes around a C++ function that has no mangled name. */
+#ifndef CSG_SYMBOL_QUALIFY_H
+#define CSG_SYMBOL_QUALIFY_H
+
+#include <elfutils/libdw.h>
+
+#include "base/arena.h"
+
+/*
+ * GCC gives no linkage name to a function that is private to its file. Returns name with its scopes
+ * before it, in the arena, or name itself if there are none. NULL when memory runs out.
+ */
+const char *qualify_name(struct arena *arena, Dwarf_Die function, const char *name,
+			 struct diag *diag);
+
+#endif
