@@ -106,17 +106,70 @@ bool calls_may_choose(const struct calls *calls, const struct symbol *chooser,
 	return false;
 }
 
-static void note_pointer(struct calls *calls, uint64_t value)
+/* The mark of the function that begins at value, if it is not yet set; else NULL. */
+static bool *unset_mark(const struct calls *calls, uint64_t value)
 {
 	size_t count;
 	const struct symbol *all = binary_symbols(calls->binary, &count);
 
 	if (value < all[0].address || value > all[count - 1].address)
-		return;
+		return NULL;
 	size_t index = address_rank(all, count, sizeof *all, value) - 1;
+	bool *mark = &calls->address_taken.at[index];
 
-	if (all[index].address == value)
-		calls->address_taken.at[index] = true;
+	return all[index].address == value && !*mark ? mark : NULL;
+}
+
+static void note_pointer(struct calls *calls, uint64_t value)
+{
+	bool *mark = unset_mark(calls, value);
+
+	if (mark)
+		*mark = true;
+}
+
+/*
+ * Position-independent x86-64 code takes an address only by `lea OFFSET(%rip)`. Looking for those
+ * bytes is far quicker than decoding, and rules out most functions.
+ */
+static bool may_lea_function(const struct calls *calls, const struct instruction_stream *stream)
+{
+	enum { LEA = 0x8d, MODRM_MASK = 0xc7, MODRM_RIP = 5, LENGTH = 6 };
+	const uint8_t *at = stream->code;
+	int32_t offset;
+
+	if (stream->size < LENGTH)
+		return false;
+	for (const uint8_t *end = at + stream->size - LENGTH + 1;
+	     (at = memchr(at, LEA, (size_t)(end - at))); at++) {
+		memcpy(&offset, at + 2, sizeof offset);
+		if ((at[1] & MODRM_MASK) == MODRM_RIP &&
+		    unset_mark(calls,
+			       stream->address + (uint64_t)(at - stream->code + LENGTH + offset)))
+			return true;
+	}
+	return false;
+}
+
+static void scan_code(struct calls *calls)
+{
+	const struct elf_file *file = binary_file(calls->binary);
+	GElf_Ehdr header;
+	bool only_lea = file->machine == EM_X86_64 && gelf_getehdr(file->elf, &header) &&
+			header.e_type == ET_DYN;
+	size_t count;
+	const struct symbol *all = binary_symbols(calls->binary, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		struct instruction_stream stream = stream_over(calls, &all[i]);
+		struct instruction found;
+
+		if (only_lea && !may_lea_function(calls, &stream))
+			continue;
+		while (instruction_next(&stream, &found))
+			if (found.kind == INSTRUCTION_ADDRESS)
+				note_pointer(calls, found.target);
+	}
 }
 
 /* Relocations and exported symbols are loaded data too, with their addresses in aligned words. */
@@ -145,14 +198,7 @@ int calls_address_taken(struct calls *calls, const struct symbol *function, stru
 		if (vec_resize(&calls->address_taken, count, diag) < 0)
 			return -1;
 		scan_data(calls);
-		for (size_t i = 0; i < count; i++) {
-			struct instruction_stream stream = stream_over(calls, &all[i]);
-			struct instruction found;
-
-			while (instruction_next(&stream, &found))
-				if (found.kind == INSTRUCTION_ADDRESS)
-					note_pointer(calls, found.target);
-		}
+		scan_code(calls);
 	}
 	/* A .cold part is entered through its function, whichever that is. */
 	return calls->address_taken.at[function - all] || strstr(function->name, ".cold");

@@ -29,6 +29,8 @@ struct stack_resolver {
 	const struct address_space *space;
 	u32_vec frames;
 	u64_vec addresses;
+	VEC(struct stack_step) steps; /* a cache, by hash */
+	uint64_t epoch;
 };
 
 /*
