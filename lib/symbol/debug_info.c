@@ -34,7 +34,7 @@ struct unit_range {
 
 struct debug_info {
 	Dwarf *dwarf, *shared_dwarf;
-	struct debug_sections sections, shared_sections;
+	void *sections, *shared_sections;
 	struct elf_file shared_file;
 	uint64_t code_start;
 	VEC(struct unit) units;
@@ -352,7 +352,7 @@ void debug_info_close(struct debug_info *info)
 	dwarf_end(info->dwarf);
 	dwarf_end(info->shared_dwarf);
 	elf_file_close(&info->shared_file);
-	debug_sections_free(&info->sections);
-	debug_sections_free(&info->shared_sections);
+	free(info->sections);
+	free(info->shared_sections);
 	free(info);
 }

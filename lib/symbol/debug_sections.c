@@ -3,15 +3,15 @@
 #include <libdeflate.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <zstd.h>
 
 #include "base/util.h"
 
 /* ELFCOMPRESS_ZSTD, which older headers lack. */
 enum { COMPRESS_ZSTD = 2 };
-enum { HUGE_PAGE = 2 << 20, WORTH_A_THREAD = 256 << 10, MAX_RATIO = 1 << 15, ALIGNMENT = 64 };
+enum { WORTH_A_THREAD = 256 << 10, MAX_RATIO = 1 << 15, ALIGNMENT = 64 };
 
 /* The largest comes first, so that a second thread takes the others meanwhile. */
 static const char *const wanted[] = {
@@ -99,20 +99,6 @@ static void plan(struct work *work, const struct elf_file *file)
 	}
 }
 
-/* Faulting in small pages would cost half as much again as inflating. */
-static char *allocate(struct debug_sections *out, size_t size)
-{
-	size_t room = size + 2 * (size_t)HUGE_PAGE;
-	char *memory = mmap(NULL, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	if (memory == MAP_FAILED)
-		return NULL;
-	*out = (struct debug_sections){ memory, room };
-	if (size >= HUGE_PAGE)
-		madvise(memory, room, MADV_HUGEPAGE);
-	return memory + -(uintptr_t)memory % HUGE_PAGE;
-}
-
 static void install(const struct job *job, char *memory)
 {
 	Elf_Data *data = elf_getdata(job->section, NULL);
@@ -128,13 +114,14 @@ static void install(const struct job *job, char *memory)
 	data->d_type = ELF_T_BYTE;
 }
 
-Dwarf *debug_sections_open(struct debug_sections *out, const struct elf_file *file)
+Dwarf *debug_sections_open(void **memory, const struct elf_file *file)
 {
 	struct work work = { 0 };
 	pthread_t helper;
 
 	plan(&work, file);
-	if (work.size > 0 && (work.memory = allocate(out, work.size))) {
+	*memory = work.memory = work.size > 0 ? malloc(work.size) : NULL;
+	if (work.memory) {
 		bool helped = work.size >= WORTH_A_THREAD &&
 			      pthread_create(&helper, NULL, run_jobs, &work) == 0;
 
@@ -147,11 +134,4 @@ Dwarf *debug_sections_open(struct debug_sections *out, const struct elf_file *fi
 		if (work.jobs[i].is_done)
 			install(&work.jobs[i], work.memory);
 	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-}
-
-void debug_sections_free(struct debug_sections *sections)
-{
-	if (sections->memory)
-		munmap(sections->memory, sections->size);
-	*sections = (struct debug_sections){ 0 };
 }

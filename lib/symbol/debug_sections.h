@@ -11,17 +11,10 @@
 
 #include "symbol/elf_file.h"
 
-/* A zeroed one is empty. */
-struct debug_sections {
-	void *memory;
-	size_t size;
-};
-
 /*
  * dwarf_begin_elf, for functions and lines only. To be called once for a file, whose debug sections
- * then borrow from *out.
+ * then borrow from *memory. The caller frees that after dwarf_end, and after a failure too.
  */
-Dwarf *debug_sections_open(struct debug_sections *out, const struct elf_file *file);
-void debug_sections_free(struct debug_sections *sections);
+Dwarf *debug_sections_open(void **memory, const struct elf_file *file);
 
 #endif
