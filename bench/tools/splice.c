@@ -10,7 +10,7 @@
 
 static const char usage[] = "usage: splice PROFILE SAMPLES NODES SEED > OUT.pb\n";
 
-enum { MAX_DEPTH = 128, SHORT_TAIL = 2, MOST_TRIES = 100 };
+enum { MAX_DEPTH = 128, SHORT_TAIL = 2, MOST_TRIES = 20 };
 
 struct splicer {
 	struct sink sink;
@@ -97,7 +97,7 @@ static int write_new_samples(struct sink *sink, const struct recording *recordin
 	if (rc < 0 || s->starts.len == 0)
 		return rc < 0 ? -1 : diag_set(diag, "there are no stacks to splice");
 	for (uint64_t i = 0; i < s->samples; i++) {
-		bool too_many_nodes = s->tree.nodes.len * s->samples > s->nodes * i;
+		bool too_many_nodes = s->tree.parents.len * s->samples > s->nodes * i;
 		size_t known = s->tree.stack_nodes.len;
 
 		/* A stack that was drawn before would be too easy, so it is drawn again. */
@@ -105,7 +105,8 @@ static int write_new_samples(struct sink *sink, const struct recording *recordin
 		     tries++) {
 			sample.depth =
 				draw_stack(s, too_many_nodes ? SHORT_TAIL : MAX_DEPTH, frames);
-			if (calltree_add_sample(&s->tree, &sample, diag) < 0)
+			if (calltree_add_sample(&s->tree, &sample, diag) < 0 ||
+			    calltree_flush(&s->tree, diag) < 0)
 				return -1;
 		}
 		if (keep_stack(s, &sample, diag) < 0 ||

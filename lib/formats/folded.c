@@ -1,6 +1,8 @@
 /* Folded stacks: lines such as "main;parse;lex 42". */
 #include "formats/formats.h"
 
+#include "base/simd.h"
+
 struct folded_reader {
 	struct sink *sink;
 	struct buffer previous; /* the text of the last stack */
@@ -60,8 +62,9 @@ static size_t common_prefix(struct span a, struct span b)
 {
 	size_t len = MIN(a.len, b.len), at = 0;
 
-	while (at + 16 <= len && memcmp(a.ptr + at, b.ptr + at, 16) == 0)
-		at += 16;
+	while (at + SIMD_WIDTH <= len &&
+	       simd_mask(simd_load(a.ptr + at) != simd_load(b.ptr + at)) == 0)
+		at += SIMD_WIDTH;
 	while (at < len && a.ptr[at] == b.ptr[at])
 		at++;
 	return at;

@@ -7,7 +7,10 @@
 #define CACHE_BYTES_PER_NODE 64
 
 /* The set of the path with no frames yet, from which the index is used. */
-enum { SET_START = 0, SET_EMPTY = 1, FIRST_FOUND_SET = 2 };
+enum { SET_START = 0, FIRST_FOUND_SET = 1 };
+
+/* So few matches are quicker to follow through the tree each time than to remember. */
+enum { FEW_MATCHES = 6 };
 
 /* One place where the frames so far occur. */
 struct match {
@@ -19,7 +22,9 @@ struct match_set {
 	struct match *matches;
 	struct match
 		*callers; /* each match grown by its parent, sorted by frame; NULL until needed */
-	uint32_t count, caller_count;
+	uint64_t
+		*groups; /* pairs of each frame there and where it starts; then NO_ID and the end */
+	uint32_t count, group_count;
 	int64_t weight;
 	bool weighed, sampled;
 };
@@ -54,13 +59,30 @@ static int matches_from_index(struct matcher *m, const struct path_step *step,
 	return 0;
 }
 
+/* Callers are few beside matches, so a search of this list stays in the cache. */
+static int list_groups(struct matcher *m, struct match_set *set, uint32_t count, struct diag *diag)
+{
+	uint32_t groups = 0;
+
+	for (uint32_t i = 0; i < count; i++)
+		if (i == 0 || set->callers[i].frame != set->callers[i - 1].frame)
+			m->keys.at[groups++] = pair_of(set->callers[i].frame, i);
+	m->keys.at[groups] = pair_of(NO_ID, count);
+	set->groups = arena_array(&m->arena, (size_t)groups + 1, sizeof *set->groups, diag);
+	if (!set->groups)
+		return -1;
+	memcpy(set->groups, m->keys.at, ((size_t)groups + 1) * sizeof *set->groups);
+	set->group_count = groups;
+	return 0;
+}
+
 static int group_by_caller(struct matcher *m, struct match_set *set, struct diag *diag)
 {
 	const struct graph *g = m->graph;
 	struct match *callers;
 	uint32_t count = 0;
 
-	if (reserve_keys(m, set->count, diag) < 0)
+	if (reserve_keys(m, (size_t)set->count + 1, diag) < 0)
 		return -1;
 	for (uint32_t i = 0; i < set->count; i++) {
 		uint32_t parent = graph_node_parent(g, set->matches[i].first);
@@ -78,24 +100,20 @@ static int group_by_caller(struct matcher *m, struct match_set *set, struct diag
 					     graph_node_parent(g, match->first), match->last };
 	}
 	set->callers = callers;
-	set->caller_count = count;
-	return 0;
+	return list_groups(m, set, count, diag);
 }
 
 static uint32_t callers_below(const struct match_set *set, uint32_t frame)
 {
-	uint32_t first = 0, count = set->caller_count;
-
-	for (; count > 1; count -= count / 2)
-		first += set->callers[first + count / 2 - 1].frame < frame ? count / 2 : 0;
-	return first + (count == 1 && set->callers[first].frame < frame);
+	return pair_low(
+		set->groups[lower_bound_u64(set->groups, set->group_count, pair_of(frame, 0))]);
 }
 
 static int matches_from_callers(struct matcher *m, struct match_set *set,
 				const struct path_step *step, struct match_set *out,
 				struct diag *diag)
 {
-	if (!set->callers && group_by_caller(m, set, diag) < 0)
+	if (!set->groups && group_by_caller(m, set, diag) < 0)
 		return -1;
 	for (uint32_t i = 0; i < step->range_count; i++) {
 		uint32_t first = callers_below(set, step->ranges[i].first);
@@ -147,22 +165,61 @@ static bool cache_is_full(const struct matcher *m)
 	return used > m->cache_limit;
 }
 
-/* Replaces *id with the set of the path that has `step` in front. */
-static int extend(struct matcher *m, uint32_t *id, const struct path_step *step, struct diag *diag)
+/*
+ * Finds the set of the path that has `step` in front of that of set *id. Returns 1 with *id
+ * replaced, 0 with a set of few matches in *few, or -1.
+ */
+static int extend(struct matcher *m, uint32_t *id, const struct path_step *step,
+		  struct match_set *few, struct diag *diag)
 {
+	uint32_t known = map_get(&m->extensions, pair_of(*id, step->id));
 	struct match_set found = { 0 };
-	uint64_t key;
 
-	if (cache_is_full(m) && forget_all_but(m, id, diag) < 0)
-		return -1;
-	key = pair_of(*id, step->id);
-	if ((*id == SET_START ? matches_from_index(m, step, &found, diag)
-			      : matches_from_callers(m, &m->sets.at[*id], step, &found, diag)) < 0)
-		return -1;
-	*id = found.count > 0 ? (uint32_t)m->sets.len : SET_EMPTY;
-	if (found.count > 0 && vec_push(&m->sets, found, diag) < 0)
-		return -1;
-	return map_put(&m->extensions, key, *id, diag);
+	if (known == NO_ID) {
+		if ((cache_is_full(m) && forget_all_but(m, id, diag) < 0) ||
+		    (*id == SET_START
+			     ? matches_from_index(m, step, &found, diag)
+			     : matches_from_callers(m, &m->sets.at[*id], step, &found, diag)) < 0)
+			return -1;
+		if (found.count <= FEW_MATCHES && *id != SET_START) {
+			*few = found;
+			return 0;
+		}
+		known = (uint32_t)m->sets.len;
+		if (vec_push(&m->sets, found, diag) < 0 ||
+		    map_put(&m->extensions, pair_of(*id, step->id), known, diag) < 0)
+			return -1;
+	}
+	*id = known;
+	return 1;
+}
+
+static bool step_matches(const struct path_step *step, uint32_t frame)
+{
+	for (uint32_t i = 0; i < step->range_count && step->ranges[i].first <= frame; i++)
+		if (frame < step->ranges[i].end)
+			return true;
+	return false;
+}
+
+/* Copies to `kept` the matches whose ancestors fit the steps, and makes them the set's. */
+static void follow_few(const struct graph *g, struct match_set *set, const struct path_step *steps,
+		       size_t count, struct match *kept)
+{
+	const struct match *matches = set->matches;
+
+	set->matches = kept;
+	for (uint32_t i = 0; i < set->count; i++) {
+		uint32_t node = matches[i].first;
+		size_t left = count;
+
+		while (left > 0 && (node = graph_node_parent(g, node)) != 0 &&
+		       step_matches(&steps[left - 1], graph_node_frame(g, node)))
+			left--;
+		if (left == 0)
+			*kept++ = matches[i];
+	}
+	set->count = (uint32_t)(kept - set->matches);
 }
 
 static bool any_value(const struct graph_column *column, uint32_t first, uint32_t end)
@@ -207,22 +264,22 @@ int matcher_weigh(struct matcher *m, const struct path_step *steps, size_t count
 		  struct path_weight *out, struct diag *diag)
 {
 	uint32_t id = SET_START;
-	struct match_set *set;
+	struct match_set few, *set;
+	struct match kept[FEW_MATCHES];
+	int rc = 1;
 
 	if (m->sets.len == 0 && vec_resize(&m->sets, FIRST_FOUND_SET, diag) < 0)
 		return -1;
 	if (m->cache_limit == 0)
 		m->cache_limit =
 			MAX(CACHE_BYTES, (size_t)m->graph->node_count * CACHE_BYTES_PER_NODE);
-	while (count-- > 0 && id != SET_EMPTY) {
-		uint32_t known = map_get(&m->extensions, pair_of(id, steps[count].id));
-
-		if (known != NO_ID)
-			id = known;
-		else if (extend(m, &id, &steps[count], diag) < 0)
-			return -1;
-	}
-	set = &m->sets.at[id];
+	while (rc > 0 && count > 0)
+		rc = extend(m, &id, &steps[--count], &few, diag);
+	if (rc < 0)
+		return -1;
+	if (rc == 0)
+		follow_few(m->graph, &few, steps, count, kept);
+	set = rc == 0 ? &few : &m->sets.at[id];
 	if (!set->weighed && weigh_set(m, set, diag) < 0)
 		return -1;
 	*out = (struct path_weight){ set->weight, set->sampled };

@@ -1,5 +1,6 @@
 #include "graph/path.h"
 
+#include "base/simd.h"
 #include "base/util.h"
 
 #define ARROW SPAN(" -> ")
@@ -7,11 +8,6 @@
 struct path_bracket {
 	char closer;
 	size_t separators_before;
-};
-
-static const bool is_special[256] = {
-	['"'] = true, [';'] = true, ['('] = true, [')'] = true, ['['] = true,
-	[']'] = true, ['{'] = true, ['}'] = true, ['<'] = true, ['>'] = true,
 };
 
 size_t path_quoted_length(struct span text)
@@ -81,16 +77,38 @@ static int scan_special(struct path_parts *parts, struct span path, size_t *at, 
 	return 0;
 }
 
-static size_t next_special(struct span path, size_t at)
+/* Marks the quotes, semicolons and brackets among the SIMD_WIDTH bytes from `at` on. */
+static uint32_t find_specials(struct span path, size_t at)
 {
-	const unsigned char *bytes = (const unsigned char *)path.ptr;
+	size_t start = path.len < SIMD_WIDTH ? 0 : MIN(at, path.len - SIMD_WIDTH);
+	bytes16 c = { 0 };
 
-	while (at + 4 <= path.len && !(is_special[bytes[at]] | is_special[bytes[at + 1]] |
-				       is_special[bytes[at + 2]] | is_special[bytes[at + 3]]))
-		at += 4;
-	while (at < path.len && !is_special[bytes[at]])
-		at++;
-	return at;
+	if (path.len < SIMD_WIDTH)
+		memcpy(&c, path.ptr, path.len);
+	else
+		c = simd_load(path.ptr + start);
+	return simd_mask((c == '"') | (c == ';') | ((c | 1) == ')') | ((c | 2) == '>') |
+			 ((c | 0x20) == '{') | ((c | 0x20) == '}')) >>
+	       (at - start);
+}
+
+static int find_separators(struct path_parts *parts, struct span path, struct diag *diag)
+{
+	size_t next = 0;
+
+	parts->separators.len = parts->open.len = 0;
+	for (size_t block = 0; block < path.len; block += SIMD_WIDTH) {
+		for (uint32_t left = find_specials(path, block); left != 0; left &= left - 1) {
+			size_t at = block + (size_t)__builtin_ctz(left);
+
+			if (at < next)
+				continue;
+			if (scan_special(parts, path, &at, diag) < 0)
+				return -1;
+			next = at + 1;
+		}
+	}
+	return 0;
 }
 
 int path_split(struct path_parts *parts, struct span path, struct diag *diag)
@@ -98,10 +116,9 @@ int path_split(struct path_parts *parts, struct span path, struct diag *diag)
 	const char *start = path.ptr;
 	size_t separator_len = 1;
 
-	parts->frames.len = parts->separators.len = parts->open.len = 0;
-	for (size_t at = 0; (at = next_special(path, at)) < path.len; at++)
-		if (scan_special(parts, path, &at, diag) < 0)
-			return -1;
+	parts->frames.len = 0;
+	if (find_separators(parts, path, diag) < 0)
+		return -1;
 	for (size_t i = 0; i < parts->separators.len; i++)
 		separator_len = MAX(separator_len, parts->separators.at[i].len);
 	if (vec_push(&parts->separators, ((struct span){ path.ptr + path.len, separator_len }),

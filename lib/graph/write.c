@@ -61,8 +61,8 @@ static void write_table(struct writer *w, const char *id, const struct ranked_ta
 static int write_tree(struct writer *w, struct diag *diag)
 {
 	struct layout *l = w->layout;
-	const struct calltree_node *nodes = l->tree->nodes.at;
-	size_t count = l->tree->nodes.len;
+	const uint32_t *parents = l->tree->parents.at;
+	size_t count = l->tree->parents.len;
 
 	w->frames = arena_array(&l->arena, l->node_count, sizeof *w->frames, diag);
 	if (!w->frames)
@@ -71,8 +71,8 @@ static int write_tree(struct writer *w, struct diag *diag)
 	for (size_t n = 1; n < count; n++) {
 		if (l->size[n] == 0)
 			continue;
-		w->frames[l->position[n]] = l->ranking.frames.rank[nodes[n].frame];
-		l->scratch[l->position[n]] = l->position[n] - l->position[nodes[n].parent] - 1;
+		w->frames[l->position[n]] = l->ranking.frames.rank[calltree_frame(l->tree, n)];
+		l->scratch[l->position[n]] = l->position[n] - l->position[parents[n]] - 1;
 	}
 	container_start_chunk(&w->container, "NODE");
 	packed_write_u32(w->out, w->frames, l->node_count, 1);

@@ -1,6 +1,8 @@
 #include "io/escape.h"
 
+#include "base/simd.h"
 #include "base/utf8.h"
+#include "base/util.h"
 
 static const char special[] = "\t\n\r\\\"", letters[] = "tnr\\\"";
 
@@ -15,23 +17,20 @@ static bool is_tsv_special(char c)
 	return c == '\t' || c == '\n' || c == '\r' || c == '\\';
 }
 
-/* Looks at eight bytes at once for a backslash or a byte below 14. */
 static bool may_need_escape(const char *at)
 {
-	const uint64_t ones = UINT64_MAX / 255;
-	uint64_t word, marked;
+	bytes16 c = simd_load(at);
 
-	memcpy(&word, at, sizeof word);
-	marked = word ^ ones * '\\';
-	return (((word - ones * 14) & ~word) | ((marked - ones) & ~marked)) & ones * 0x80;
+	return simd_mask((c == '\\') | ((c & ~15) == 0)) != 0;
 }
 
 void escape_tsv(struct buffer *out, struct span text)
 {
 	size_t start = 0, at = 0;
 
-	while (at + 8 <= text.len && !may_need_escape(text.ptr + at))
-		at += 8;
+	while (at < text.len && text.len >= SIMD_WIDTH &&
+	       !may_need_escape(text.ptr + MIN(at, text.len - SIMD_WIDTH)))
+		at += SIMD_WIDTH;
 	for (; at < text.len; at++) {
 		if (!is_tsv_special(text.ptr[at]))
 			continue;
