@@ -152,8 +152,11 @@ static void write_sums(struct writer *w, const struct calltree_column *column, u
 	uint64_t scale = 0;
 
 	sums[0] = 0;
+	/* A loop of its own, so that its cache misses overlap. */
+	for (uint32_t i = 0; i < w->stack_count; i++)
+		sums[i + 1] = (uint64_t)calltree_value(column, w->stack_order[i]);
 	for (uint32_t i = 0; i < w->stack_count; i++) {
-		int64_t value = calltree_value(column, w->stack_order[i]);
+		int64_t value = (int64_t)sums[i + 1];
 
 		if (scale != 1 && magnitude_of(value) != scale)
 			scale = greatest_common_divisor(scale, magnitude_of(value));

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <libdeflate.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <zstd.h>
@@ -9,6 +10,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "base/cursor.h"
 #include "base/util.h"
 
 static void advance(struct decoder_step *step, size_t read, size_t written)
@@ -51,6 +53,29 @@ static void gzip_finish(void *state)
 {
 	inflateEnd(state);
 	free(state);
+}
+
+/* libdeflate is twice as fast as zlib, but needs the size first, which only one member gives. */
+static char *gzip_whole(struct span encoded, size_t limit, size_t *size)
+{
+	struct libdeflate_decompressor *inflater;
+	size_t used = 0;
+	char *content;
+
+	if (encoded.len < 8)
+		return NULL;
+	*size = load_le64(encoded.ptr + encoded.len - 8) >> 32;
+	content = *size <= limit ? malloc(*size + 1) : NULL;
+	inflater = libdeflate_alloc_decompressor();
+	if (!content || !inflater ||
+	    libdeflate_gzip_decompress_ex(inflater, encoded.ptr, encoded.len, content, *size, &used,
+					  NULL) != LIBDEFLATE_SUCCESS ||
+	    used != encoded.len) {
+		free(content);
+		content = NULL;
+	}
+	libdeflate_free_decompressor(inflater);
+	return content;
 }
 
 static void *zstd_start(void)
@@ -103,6 +128,6 @@ static void utf16_finish(void *state)
 	iconv_close(state);
 }
 
-const struct decoder gzip_decoder = { "gzip", gzip_start, gzip_step, gzip_finish };
-const struct decoder zstd_decoder = { "zstd", zstd_start, zstd_step, zstd_finish };
-const struct decoder utf16_decoder = { "UTF-16", utf16_start, utf16_step, utf16_finish };
+const struct decoder gzip_decoder = { "gzip", gzip_start, gzip_step, gzip_finish, gzip_whole };
+const struct decoder zstd_decoder = { "zstd", zstd_start, zstd_step, zstd_finish, NULL };
+const struct decoder utf16_decoder = { "UTF-16", utf16_start, utf16_step, utf16_finish, NULL };

@@ -18,6 +18,9 @@ struct decoder {
 	void *(*start)(void);
 	void (*step)(void *state, struct decoder_step *step);
 	void (*finish)(void *state);
+	/* Optional: a quicker way for data that is all in memory. NULL if it cannot; else free it.
+	 */
+	char *(*whole)(struct span encoded, size_t limit, size_t *size);
 };
 
 extern const struct decoder gzip_decoder, zstd_decoder, utf16_decoder;

@@ -232,9 +232,33 @@ static void map_rest(struct input *in, size_t limit)
 	lseek(in->fd, 0, SEEK_END);
 }
 
+/* Decodes a file afresh in one step, if its decoder can. Any other input is left as it is. */
+static void decode_whole(struct input *in, size_t limit)
+{
+	struct input *encoded = in->encoded;
+	size_t size;
+	char *content;
+
+	if (!in->decoder || !in->decoder->whole || in->at_end || in->offset > 0)
+		return;
+	map_rest(encoded, limit);
+	if (!encoded->mapping.ptr || encoded->unread.ptr != encoded->mapping.ptr + encoded->offset)
+		return;
+	content = in->decoder->whole(encoded->mapping, limit, &size);
+	if (!content)
+		return;
+	free(in->storage);
+	in->storage = content;
+	in->capacity = size;
+	in->unread = (struct span){ content, size };
+	in->at_end = true;
+	input_close(encoded);
+}
+
 int input_all(struct input *in, size_t limit, struct span *out, struct diag *diag)
 {
 	map_rest(in, limit);
+	decode_whole(in, limit);
 	if (input_peek(in, limit < SIZE_MAX ? limit + 1 : limit, out, diag) < 0)
 		return -1;
 	if (out->len > limit)

@@ -170,6 +170,9 @@ int calltree_flush(struct calltree *t, struct diag *diag)
 {
 	if (t->walks.len > 1)
 		walk_together(t);
+	for (size_t i = 0; i < t->walks.len; i++)
+		if (t->walks.at[i].node < t->stack_of.len)
+			__builtin_prefetch(&t->stack_of.at[t->walks.at[i].node]);
 	for (size_t i = 0; i < t->walks.len; i++) {
 		struct calltree_walk *w = &t->walks.at[i];
 

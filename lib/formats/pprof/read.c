@@ -67,68 +67,44 @@ static int read_fields(struct pprof_reader *r, struct cursor c, struct diag *dia
 	return rc;
 }
 
-/* Replaces each id with the index of its location, and counts the frames. */
-static int find_locations(struct pprof_reader *r, size_t *depth, struct diag *diag)
+/* Locations run from the leaf to the root. */
+static int build_stack(struct pprof_reader *r, struct sample *sample, struct diag *diag)
 {
 	const struct pprof_tables *t = &r->tables;
-	uint64_t *ids = r->location_ids.at;
-	size_t frames = 0;
+	const uint64_t *ids = r->location_ids.at;
+	bool past_root_end = false, is_cut = false;
+	size_t depth = 0;
 
-	for (size_t i = 0, count = r->location_ids.len; i < count; i++) {
+	for (size_t i = r->location_ids.len; i-- > 0;) {
 		uint32_t index = pprof_ids_get(&t->location_ids, ids[i]);
+		struct pprof_location location;
+		const uint32_t *frames;
 
 		if (index == NO_ID)
 			return diag_set(diag,
 					"cut short or damaged: location %" PRIu64 " is missing",
 					ids[i]);
-		ids[i] = index;
-		frames += t->locations.at[index].frame_count;
-	}
-	*depth = frames;
-	return sample_check_depth(frames, diag);
-}
-
-/* How many locations drop_frames takes off the leaf end. Matches at the root end do not cut. */
-static size_t count_dropped(const struct pprof_reader *r)
-{
-	bool past_root_end = false;
-
-	for (size_t i = r->location_ids.len; i-- > 0;) {
-		enum pprof_cut cut = r->tables.locations.at[r->location_ids.at[i]].cut;
-
-		if (cut != PPROF_UNCUT && past_root_end)
-			return i + (cut == PPROF_CUT_BEFORE);
-		past_root_end |= cut == PPROF_UNCUT;
-	}
-	return 0;
-}
-
-static int build_stack(struct pprof_reader *r, struct sample *sample, struct diag *diag)
-{
-	const struct pprof_location *locations = r->tables.locations.at;
-	const uint64_t *indexes = r->location_ids.at;
-	const uint32_t *frames = r->tables.frames.at;
-	size_t depth, dropped;
-	uint32_t *to;
-
-	if (find_locations(r, &depth, diag) < 0 ||
-	    vec_reserve(&r->frames, depth + PPROF_FRAME_SLACK, diag) < 0)
-		return -1;
-	dropped = r->tables.has_cuts ? count_dropped(r) : 0;
-	to = r->frames.at;
-	for (size_t i = r->location_ids.len; i-- > dropped;) {
-		struct pprof_location location = locations[indexes[i]];
-
+		location = t->locations.at[index];
+		/* What drop_frames matches at the root end does not cut the stack. */
+		if (is_cut || (past_root_end && (is_cut = location.cut != PPROF_UNCUT) &&
+			       location.cut == PPROF_CUT_BEFORE))
+			continue;
+		past_root_end |= location.cut == PPROF_UNCUT;
+		if (depth + location.frame_count + PPROF_FRAME_SLACK > r->frames.cap &&
+		    (sample_check_depth(depth + location.frame_count, diag) < 0 ||
+		     vec_reserve(&r->frames, depth + location.frame_count + PPROF_FRAME_SLACK,
+				 diag) < 0))
+			return -1;
+		frames = t->frames.at + location.first_frame;
 		/* A fixed size needs no call and no loop, and nearly always suffices. */
-		memcpy(to, frames + location.first_frame, PPROF_FRAME_SLACK * sizeof *to);
+		memcpy(r->frames.at + depth, frames, PPROF_FRAME_SLACK * sizeof *frames);
 		if (location.frame_count > PPROF_FRAME_SLACK)
-			memcpy(to, frames + location.first_frame,
-			       location.frame_count * sizeof *to);
-		to += location.frame_count;
+			memcpy(r->frames.at + depth, frames, location.frame_count * sizeof *frames);
+		depth += location.frame_count;
 	}
 	sample->frames = r->frames.at;
-	sample->depth = (size_t)(to - r->frames.at);
-	return 0;
+	sample->depth = depth;
+	return sample_check_depth(MAX(depth, r->location_ids.len), diag);
 }
 
 static int read_sample(struct pprof_reader *r, const struct wire_field *field, struct diag *diag)

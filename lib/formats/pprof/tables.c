@@ -237,7 +237,6 @@ static int apply_drop_frames(struct pprof_tables *t, struct pprof_location *loca
 			return -1;
 		if (rc == 0)
 			continue;
-		t->has_cuts = true;
 		location->cut = i == 0 ? PPROF_CUT_BEFORE : PPROF_CUT_AFTER;
 		if (i > 0)
 			location->frame_count = i % SAMPLE_MAX_DEPTH;

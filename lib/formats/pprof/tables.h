@@ -31,7 +31,6 @@ struct pprof_tables {
 	VEC(struct pprof_location) locations;
 	struct pprof_ids location_ids;
 	u32_vec frames;
-	bool has_cuts;
 	bool is_go_cpu; /* written by Go's CPU profiler */
 
 	/* Private. */
