@@ -3,6 +3,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "base/util.h"
 
 enum { ALIGNMENT = 8, FIRST_BLOCK = 4096, LARGEST_BLOCK = 4 << 20 };
@@ -14,7 +15,8 @@ struct arena_block {
 
 static char *add_block(struct arena *arena, size_t size, struct diag *diag)
 {
-	struct arena_block *block = malloc(sizeof *block + size);
+	struct arena_block *block =
+		memory_prefer_huge(malloc(sizeof *block + size), sizeof *block + size);
 
 	if (!block) {
 		diag_no_memory(diag);

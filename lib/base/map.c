@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
+
 static int grow(struct map *map, struct diag *diag)
 {
 	struct map old = *map;
@@ -10,7 +12,7 @@ static int grow(struct map *map, struct diag *diag)
 
 	if (!slots)
 		return diag_no_memory(diag);
-	map->slots = slots;
+	map->slots = memory_prefer_huge(slots, size * sizeof *slots);
 	map->mask = size - 1;
 	map->shift = (unsigned)__builtin_clzll(map->mask);
 	for (size_t i = 0; old.slots && i <= old.mask; i++)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/util.h"
 
 void *vec_grow(void *items, size_t *cap, size_t len, size_t extra, size_t item_size)
@@ -16,7 +17,7 @@ void *vec_grow(void *items, size_t *cap, size_t len, size_t extra, size_t item_s
 	if (!moved)
 		return items;
 	*cap = wanted;
-	return moved;
+	return memory_prefer_huge(moved, wanted * item_size);
 }
 
 void vec_set_length(void *items, size_t *len, size_t count, size_t item_size)

@@ -11,6 +11,7 @@
 #include <zlib.h>
 
 #include "base/cursor.h"
+#include "base/memory.h"
 #include "base/util.h"
 
 static void advance(struct decoder_step *step, size_t read, size_t written)
@@ -65,7 +66,7 @@ static char *gzip_whole(struct span encoded, size_t limit, size_t *size)
 	if (encoded.len < 8)
 		return NULL;
 	*size = load_le64(encoded.ptr + encoded.len - 8) >> 32;
-	content = *size <= limit ? malloc(*size + 1) : NULL;
+	content = *size <= limit ? memory_prefer_huge(malloc(*size + 1), *size) : NULL;
 	inflater = libdeflate_alloc_decompressor();
 	if (!content || !inflater ||
 	    libdeflate_gzip_decompress_ex(inflater, encoded.ptr, encoded.len, content, *size, &used,
