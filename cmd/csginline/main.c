@@ -1,0 +1,110 @@
+/* csginline: a graph in, compiler flags out. */
+#include <stdio.h>
+
+#include "advice/backend.h"
+#include "cli.h"
+
+static const char usage[] =
+	"usage: csginline --cflags --cc CC\n"
+	"       csginline --cc CC [--goal size|speed] -o DIR GRAPH BINARY\n"
+	"Make the compiler inline the call paths that are hot, and shrink the code that is cold.\n"
+	"\n"
+	"  --cc CC      the compiler that builds the program\n"
+	"  --cflags     print the flags for the build that is to be recorded\n"
+	"  --goal GOAL  size (the default) or speed\n"
+	"  -o DIR       write DIR/flags, to be used as `CC -O2 @DIR/flags ...`\n"
+	"\n"
+	"GRAPH comes from pprof2csg, and BINARY is the file that was recorded.\n";
+
+struct options {
+	const char *cc, *directory, *graph, *binary;
+	enum goal goal;
+	bool cflags;
+};
+
+static struct options parse_options(int argc, char **argv)
+{
+	enum { OPTION_CC = OPTION_OWN, OPTION_CFLAGS, OPTION_GOAL };
+	static const struct option table[] = {
+		{ "cc", required_argument, NULL, OPTION_CC },
+		{ "cflags", no_argument, NULL, OPTION_CFLAGS },
+		{ "goal", required_argument, NULL, OPTION_GOAL },
+		{ "output", required_argument, NULL, 'o' },
+		CLI_OPTIONS_END,
+	};
+	static const char *const goals[] = { [GOAL_SIZE] = "size", [GOAL_SPEED] = "speed", NULL };
+	struct options o = { .goal = GOAL_SIZE };
+	int option;
+
+	while ((option = cli_option(argc, argv, "o:", table)) != -1) {
+		if (option == OPTION_CC)
+			o.cc = optarg;
+		else if (option == OPTION_CFLAGS)
+			o.cflags = true;
+		else if (option == OPTION_GOAL)
+			o.goal = (enum goal)cli_choice("--goal", optarg, goals);
+		else
+			o.directory = optarg;
+	}
+	if (!o.cc)
+		cli_usage_error("name the compiler with --cc");
+	if (o.cflags && (o.directory || optind < argc))
+		cli_usage_error("--cflags takes neither -o nor files");
+	if (o.cflags)
+		return o;
+	if (!o.directory || argc - optind != 2)
+		cli_usage_error("give --cflags, or -o DIR with a graph and a binary");
+	o.graph = argv[optind];
+	o.binary = argv[optind + 1];
+	return o;
+}
+
+static int print_cflags(struct compiler *cc, const struct backend *backend, struct diag *diag)
+{
+	int rc = compiler_accepts(cc, backend->recording_flags, diag);
+
+	if (rc == 0)
+		return diag_file(diag, cc->command,
+				 "this compiler is not supported, as it rejects the flags that a "
+				 "recording needs");
+	for (const char *const *flag = backend->recording_flags; rc > 0 && *flag; flag++)
+		printf("%s%c", *flag, flag[1] ? ' ' : '\n');
+	return rc < 0 ? -1 : 0;
+}
+
+static int write_flags(struct compiler *cc, const struct backend *backend, const struct options *o,
+		       struct diag *diag)
+{
+	struct graph graph;
+	struct advice advice = { 0 };
+	struct flagfile out = { 0 };
+	bool failed;
+
+	if (graph_open(&graph, o->graph, diag) < 0)
+		return -1;
+	failed = advice_study(&advice, &graph, o->binary, backend->decode, diag) < 0 ||
+		 policy_decide(&advice, o->goal, diag) < 0 ||
+		 flagfile_open(&out, o->directory, diag) < 0 ||
+		 backend->write(cc, &advice, &out, diag) < 0 || flagfile_save(&out, diag) < 0;
+	flagfile_free(&out);
+	advice_free(&advice);
+	graph_close(&graph);
+	return failed ? -1 : 0;
+}
+
+int main(int argc, char **argv)
+{
+	const struct backend *backend;
+	struct compiler cc;
+	struct options o;
+	struct diag diag;
+	int rc = -1;
+
+	cli_start("csginline", usage, &diag);
+	o = parse_options(argc, argv);
+	if (compiler_open(&cc, o.cc, &diag) == 0 && (backend = backend_find(&cc, &diag)))
+		rc = o.cflags ? print_cflags(&cc, backend, &diag)
+			      : write_flags(&cc, backend, &o, &diag);
+	compiler_free(&cc);
+	return cli_finish(rc, &diag);
+}

@@ -1,0 +1,217 @@
+#!/bin/bash
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+CLANG=${CLANG:-clang-19}
+SOURCES=("$TESTS/data/inline/contexts.c" "$TESTS/data/inline/unused.c")
+
+# build CC OUTPUT [FLAG...]: a build to be recorded.
+build() {
+	local cflags
+	read -ra cflags < <(csginline --cflags --cc "$1")
+	"$1" -O2 "${cflags[@]}" "${@:3}" -o "$2" "${SOURCES[@]}"
+}
+
+# record GRAPH ARGUMENT...: the arguments are perf's.
+record() {
+	perf record -q -N -e cpu-clock:u -F 10000 -o perf.data "${@:2}" >/dev/null
+	pprof2csg -o "$1" perf.data
+}
+
+# recorded CC: provides ./base and its graph ./base.csg.
+recorded() {
+	local kept=$SHARED/recorded-${1##*/}
+	if [[ ! -f $kept.csg ]]; then
+		build "$1" "$kept"
+		record "$kept.csg" -g "$kept" 20000000
+	fi
+	cp "$kept" base
+	cp "$kept.csg" base.csg
+}
+
+advised() {
+	recorded "$1"
+	run 0 csginline --cc "$@" -o pgo base.csg base
+	expect_empty stdout
+	expect_empty stderr
+}
+
+quietly() {
+	run 0 "$@"
+	expect_empty stderr
+}
+
+# The functions that PROGRAM's FUNCTION calls.
+callees() {
+	objdump -d --disassemble="$2" "$1" | sed -nE 's/.*\s(call|bl)\s.*<(.*)>$/\2/p' | sort -u | xargs
+}
+
+# The attributes that FUNCTION has in a file of LLVM's assembly.
+attributes() {
+	local group
+	group=$(sed -nE "s/^define .*@\"?$2\"?\(.* (#[0-9]+) .*/\1/p" "$1")
+	grep "^attributes $group = " "$1"
+}
+
+inlines_by_context() {
+	advised "$@"
+	expect_equal "$(callees base scrambler)$(callees base stirrer)" ''
+	quietly "$1" -O2 -Werror @pgo/flags -o app "${SOURCES[@]}"
+	expect_equal "$(callees app scrambler)" stir
+	expect_equal "$(callees app stirrer)" scramble
+	expect_equal "$(./app 1000 all)" "$(./base 1000 all)"
+}
+
+test_a_call_is_inlined_only_where_it_is_hot() {
+	inlines_by_context "$CLANG"
+}
+
+test_so_it_is_for_speed() {
+	inlines_by_context "$CLANG" --goal speed
+}
+
+test_so_it_is_by_the_oldest_clang() {
+	command -v clang-14 >/dev/null || skip 'no clang-14'
+	inlines_by_context clang-14
+}
+
+test_a_hot_static_function_is_not_shrunk_for_its_cold_namesake() {
+	advised "$CLANG"
+	"$CLANG" -O2 @pgo/flags -S -emit-llvm "${SOURCES[@]}"
+	attributes contexts.ll twin >hot
+	attributes unused.ll other_file >cold
+	expect_no_match hot 'minsize|optsize'
+	expect_match cold 'minsize.*optsize'
+}
+
+test_a_new_function_is_compiled_as_usual() {
+	advised "$CLANG"
+	echo 'int added(int x) { return x / 7; }' >added.c
+	"$CLANG" -O2 @pgo/flags -S -emit-llvm added.c
+	attributes added.ll added >got
+	expect_no_match got 'minsize|optsize|cold'
+	expect_no_match added.ll 'function_entry_count", i64 0|unlikely'
+}
+
+test_symbol_names_stay_text() {
+	advised "$CLANG"
+	"$CLANG" -O2 @pgo/flags -S -emit-llvm "${SOURCES[1]}"
+	attributes unused.ll "odd'name" >got
+	expect_match got minsize
+	expect_no_match pgo/flags optnone
+}
+
+test_flags_serve_each_step_from_any_directory() {
+	local directory=$'new/a b \'c\' "d" \\e $f\ng'
+	recorded "$CLANG"
+	csginline --cc "$CLANG" -o "$directory" base.csg base
+	mkdir elsewhere
+	cd elsewhere
+	quietly "$CLANG" -O2 -Wall -Werror "@../$directory/flags" -c "${SOURCES[0]}"
+	quietly "$CLANG" -O2 -Wall -Werror "@../$directory/flags" -c "${SOURCES[1]}"
+	quietly "$CLANG" -O2 -Wall -Werror "@../$directory/flags" -o app contexts.o unused.o
+	expect_equal "$(callees app scrambler)" stir
+}
+
+test_the_debug_level_stays_the_users() {
+	advised "$CLANG"
+	build "$CLANG" recording
+	"$CLANG" -O2 -g @pgo/flags -c -o with.o "${SOURCES[0]}"
+	"$CLANG" -O2 @pgo/flags -c -o without.o "${SOURCES[0]}"
+	for file in recording with.o without.o; do readelf --debug-dump=info $file >$file.dump; done
+	expect_match recording.dump DW_TAG_variable
+	expect_match with.o.dump DW_TAG_variable
+	expect_empty without.o.dump
+}
+
+test_the_same_inputs_give_the_same_files() {
+	advised "$CLANG"
+	mv pgo first
+	csginline --cc "$CLANG" -o pgo - base <base.csg
+	diff -r first pgo
+}
+
+test_another_profile_has_another_name() {
+	advised "$CLANG"
+	record again.csg -g ./base 10000000
+	csginline --cc "$CLANG" -o pgo again.csg base
+	expect_equal "$(find pgo -name 'profile-*' | wc -l)" 2
+}
+
+test_cc_may_be_several_words() {
+	expect_equal "$(csginline --cflags --cc "env  $CLANG -w")" "$(csginline --cflags --cc "$CLANG")"
+}
+
+# A compiler, ./picky, that is $CLANG without one option.
+picky_compiler() {
+	printf '#!/bin/bash\n[[ $* != *%s* ]] && exec %s "$@"\n' "$1" "$CLANG" >picky
+	chmod +x picky
+}
+
+test_an_option_that_the_compiler_lacks_is_left_out() {
+	advised "$CLANG"
+	expect_match pgo/flags ext-tsp
+	picky_compiler ext-tsp
+	csginline --cc ./picky -o pgo base.csg base
+	expect_no_match pgo/flags ext-tsp
+	picky_compiler force-attribute
+	cp pgo/flags before
+	refuses 'not supported.*force-attribute' csginline --cc ./picky -o pgo base.csg base
+	cmp before pgo/flags
+}
+
+test_other_compilers_are_refused() {
+	refuses 'gcc: this compiler is not supported.*Clang 14' csginline --cflags --cc gcc
+	refuses 'false: this compiler is not supported' csginline --cc false -o pgo a.csg a
+	refuses 'absent: cannot run the compiler' csginline --cflags --cc ./absent
+	refuses 'name of the compiler is empty' csginline --cflags --cc ' '
+}
+
+test_the_graph_of_another_build_is_refused() {
+	recorded "$CLANG"
+	build "$CLANG" base -O1
+	refuses 'base.csg: .*this build of base; record' csginline --cc "$CLANG" -o pgo base.csg base
+	[[ ! -e pgo ]]
+}
+
+test_a_binary_without_a_build_id_is_known_by_name() {
+	build "$CLANG" base -Wl,--build-id=none
+	record base.csg -g ./base 10000000
+	csginline --cc "$CLANG" -o pgo base.csg base
+	cp base other
+	refuses 'this build of other' csginline --cc "$CLANG" -o pgo base.csg other
+}
+
+test_poor_recordings_are_refused() {
+	recorded "$CLANG"
+	record thin.csg -g -F 500 ./base 3000000
+	refuses 'only [0-9]+ samples.*perf record' csginline --cc "$CLANG" -o pgo thin.csg base
+	record flat.csg ./base 10000000
+	refuses 'no caller.*perf record -g' csginline --cc "$CLANG" -o pgo flat.csg base
+	strip base
+	refuses 'base: has no debug information' csginline --cc "$CLANG" -o pgo base.csg base
+}
+
+test_bad_files_and_arguments() {
+	recorded "$CLANG"
+	refuses '^csginline: base: ' csginline --cc "$CLANG" -o pgo base base.csg
+	refuses '^csginline: base.csg: ' csginline --cc "$CLANG" -o pgo base.csg base.csg
+	refuses 'base/pgo: cannot make' csginline --cc "$CLANG" -o base/pgo base.csg base
+	refuses '--cc' csginline --cflags
+	refuses '-o DIR' csginline --cc "$CLANG" base.csg base
+	refuses '--goal' csginline --cc "$CLANG" --goal fast -o pgo base.csg base
+}
+
+test_the_example_makefile() {
+	unset MAKEFLAGS
+	cp "$TESTS"/../examples/make/{Makefile,*.[ch]} .
+	quietly make CC="$CLANG"
+	expect_equal "$(./wordfreq 1000)" "$(pgo/wordfreq 1000)"
+	make -q
+	touch -d '1 minute ago' ./*.o wordfreq pgo/flags
+	quietly make CC="$CLANG"
+	expect_match stdout '@pgo/flags -c'
+	expect_no_match stdout 'perf record'
+}
+
+run_tests
