@@ -29,7 +29,7 @@ BENCH_TOOLS = $(patsubst bench/tools/%.c,$(BUILD)/bench-tools/%,$(wildcard bench
 WITH_PROGRAMS = PATH="$(abspath $(BUILD)/bin):$(abspath $(BUILD)/bench-tools):$$PATH" \
 	CLANG='$(CLANG)' CORPUS='$(if $(CORPUS),$(abspath $(CORPUS)))'
 
-.PHONY: all check demo bench bench-inline lint format install clean setup FORCE
+.PHONY: all check fuzz demo bench bench-inline lint format install clean setup FORCE
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -74,6 +74,21 @@ TESTS = $(foreach test,$(UNIT_TESTS) $(wildcard tests/cli/*.sh), \
 
 check: all $(TESTS)
 	@$(WITH_PROGRAMS) SANITIZE='$(SANITIZE)' tests/run $(TESTS)
+
+# Runs each entry of tests/fuzz, or only F=NAME, from the seeds in tests/data. What it learns and
+# the inputs that fail stay in $(BUILD)/fuzz.
+FUZZ_SECONDS ?= 30
+FUZZERS = $(patsubst tests/%.c,$(BUILD)/fuzz/%,$(wildcard tests/fuzz/$(or $(F),*).c))
+
+$(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/support/graphs.o $(LIBRARY)
+	$(call link,-fsanitize=fuzzer)
+
+fuzz:
+	@$(MAKE) --no-print-directory CC='$(CLANG)' BUILD='$(BUILD)/fuzz' CFLAGS='-O1 -g' \
+		SANITIZE=fuzzer-no-link,address,undefined $(FUZZERS)
+	@set -e; for fuzzer in $(FUZZERS); do mkdir -p $$fuzzer.inputs; \
+		$$fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=4096 -verbosity=0 \
+			-print_final_stats=1 -artifact_prefix=$$fuzzer- $$fuzzer.inputs tests/data; done
 
 demo: all
 	@$(WITH_PROGRAMS) examples/demo/run $(BUILD)/demo
