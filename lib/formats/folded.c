@@ -102,6 +102,9 @@ static int read_line(struct folded_reader *r, struct span line, uint32_t column,
 	struct sample sample = { .values = &value, .value_count = 1 };
 	struct span stack, weight;
 
+	if (span_contains(span_trim(line), SPAN("\r")))
+		return diag_set(diag,
+				"a carriage return within the line; end lines with LF or CRLF");
 	if (!split_weight(line, &stack, &weight))
 		return diag_set(diag, "the stack has no weight");
 	if (!parse_weight(weight, &value.value))

@@ -49,7 +49,10 @@ static int resolve_frames(struct query *q, struct diag *diag)
 	return all_known;
 }
 
-/* A name that holds a separator needs no quotes when it stands alone, as `top` prints it. */
+/*
+ * A name that holds a separator or a quote needs no quoting when it stands alone, as `top` prints
+ * it. Returns 1 if the path is such a name.
+ */
 static int try_as_one_name(struct query *q, struct span path, struct diag *diag)
 {
 	uint32_t id;
@@ -57,11 +60,12 @@ static int try_as_one_name(struct query *q, struct span path, struct diag *diag)
 	path = span_trim(path);
 	if (graph_find_string(q->matcher.graph, path) == NO_ID)
 		return 0;
-	if (resolve(q, path, &id, diag) < 0)
+	if (resolve(q, path, &id, diag) < 0 || vec_reserve(&q->steps, 1, diag) < 0)
 		return -1;
 	if (q->resolved.at[id].selection != SELECTION_UNKNOWN) {
 		q->steps.at[0].id = id;
 		q->steps.len = 1;
+		return 1;
 	}
 	return 0;
 }
@@ -82,8 +86,9 @@ int query_path(struct query *q, struct span path, struct path_weight *out, struc
 	bool possible = true;
 	int rc;
 
-	if (path_split(&q->parts, path, diag) < 0 || (rc = resolve_frames(q, diag)) < 0 ||
-	    (rc == 0 && q->steps.len > 1 && try_as_one_name(q, path, diag) < 0))
+	rc = path_split(&q->parts, path, diag) < 0 ? -1 : resolve_frames(q, diag);
+	if (rc < 0 ? try_as_one_name(q, path, diag) <= 0
+		   : rc == 0 && q->steps.len > 1 && try_as_one_name(q, path, diag) < 0)
 		return -1;
 	for (size_t i = 0; i < q->steps.len; i++) {
 		struct path_step *step = &q->steps.at[i];

@@ -95,6 +95,8 @@ static int write_path(const char *path, struct span content, enum output_kind ki
 
 	if (exists && !S_ISREG(old.st_mode))
 		return write_special(path, content, kind, diag);
+	if (!exists && lstat(path, &old) == 0)
+		return diag_file(diag, path, "cannot write through a link that leads to no file");
 	target = realpath(path, NULL);
 	/* An interrupt waits until the temporary file is gone. */
 	sigfillset(&all);
