@@ -56,6 +56,7 @@ test_printed_names_parse_back() {
 	csgquery top --format tsv g | cut -f 3 >names
 	csgquery path g <names >answers
 	expect_equal "$(cut -f 1 answers | xargs)" 'hot hot hot hot hot hot'
+	csgquery path g $'a\tb' 'c\n' 'x -> y' >answers
 	cut -f 4 answers | csgquery path g | cut -f 1,2 | cmp - <(cut -f 1,2 answers)
 }
 
