@@ -137,10 +137,10 @@ TEST(every_truncation_and_changed_bit_is_refused)
 
 		assert_fault(graph_load(&g, "g", (struct span){ cut, at }, &diag), "g: offset ");
 		free(cut);
-		for (int bit = 0; bit < 8; bit++) {
-			((unsigned char *)image.at)[at] ^= 1U << bit;
+		for (unsigned char mask = 1; mask != 0; mask = (unsigned char)(mask * 2)) {
+			((unsigned char *)image.at)[at] ^= mask;
 			assert_fault(graph_load(&g, "g", buffer_span(&image), &diag), "g: offset ");
-			((unsigned char *)image.at)[at] ^= 1U << bit;
+			((unsigned char *)image.at)[at] ^= mask;
 		}
 	}
 	buffer_add_char(&image, 0);
