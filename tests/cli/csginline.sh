@@ -205,7 +205,7 @@ test_bad_files_and_arguments() {
 test_the_example_makefile() {
 	unset MAKEFLAGS
 	cp "$TESTS"/../examples/make/{Makefile,*.[ch]} .
-	quietly make CC="$CLANG"
+	run 0 make CC="$CLANG"
 	expect_equal "$(./wordfreq 1000)" "$(pgo/wordfreq 1000)"
 	make -q
 	touch -d '1 minute ago' ./*.o wordfreq pgo/flags
