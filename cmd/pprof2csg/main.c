@@ -4,16 +4,17 @@
 #include "graph/builder.h"
 
 static const char usage[] =
-	"usage: pprof2csg [-o OUT] [--from FORMAT] [FILE...]\n"
+	"usage: pprof2csg [-o OUT] [--from FORMAT] [--skip-bad] [FILE...]\n"
 	"Merge profiles and graphs into one context graph.\n"
 	"\n"
 	"  -o, --output OUT  write OUT, not stdout; compressed if it ends in .zst\n"
 	"  --from FORMAT     the format of the input, if its content does not tell\n"
+	"  --skip-bad        skip and count malformed lines of text\n"
 	"\n"
-	"A FILE is pprof, perf.data, folded stacks or a graph; plain, gzip or zstd.\n"
-	"No FILE, or -, is stdin.\n";
+	"A FILE is pprof, perf.data, perf script text, a graph, folded stacks, or from DTrace,\n"
+	"bpftrace, gdb, macOS sample or Spinel; plain, gzip or zstd. No FILE, or -, is stdin.\n";
 
-enum { OPTION_FROM = OPTION_OWN };
+enum { OPTION_FROM = OPTION_OWN, OPTION_SKIP_BAD };
 
 struct options {
 	const char *output;
@@ -25,12 +26,15 @@ static int parse_options(int argc, char **argv, struct options *options, struct 
 	static const struct option table[] = {
 		{ "output", required_argument, NULL, 'o' },
 		{ "from", required_argument, NULL, OPTION_FROM },
+		{ "skip-bad", no_argument, NULL, OPTION_SKIP_BAD },
 		CLI_OPTIONS_END,
 	};
 
 	for (int option; (option = cli_option(argc, argv, "o:", table)) != -1;) {
 		if (option == 'o')
 			options->output = optarg;
+		else if (option == OPTION_SKIP_BAD)
+			options->read.skip_bad = true;
 		else if (!(options->read.from = format_named(optarg, diag)))
 			return -1;
 	}

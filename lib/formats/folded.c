@@ -2,9 +2,11 @@
 #include "formats/formats.h"
 
 #include "base/simd.h"
+#include "formats/bad_lines.h"
 
 struct folded_reader {
 	struct sink *sink;
+	struct bad_lines bad;
 	struct buffer previous; /* the text of the last stack */
 	u32_vec frames;
 	u32_vec frame_ends; /* where the text of each frame ends in it */
@@ -103,12 +105,12 @@ static int read_line(struct folded_reader *r, struct span line, uint32_t column,
 	struct span stack, weight;
 
 	if (span_contains(span_trim(line), SPAN("\r")))
-		return diag_set(diag,
+		return bad_line(&r->bad, diag,
 				"a carriage return within the line; end lines with LF or CRLF");
 	if (!split_weight(line, &stack, &weight))
-		return diag_set(diag, "the stack has no weight");
+		return bad_line(&r->bad, diag, "the stack has no weight");
 	if (!parse_weight(weight, &value.value))
-		return diag_set(diag, "the weight '%.*s' is not a whole number of 64 bits",
+		return bad_line(&r->bad, diag, "the weight '%.*s' is not a whole number of 64 bits",
 				SPAN_SHOWN(weight));
 	if (read_frames(r, stack, &sample, diag) < 0)
 		return -1;
@@ -120,14 +122,15 @@ static int read_samples(struct input *in, const struct read_options *options, st
 {
 	struct recording_column column = { .is_default = true };
 	struct recording recording = { .name = in->name, .columns = &column, .column_count = 1 };
-	struct folded_reader r = { .sink = sink };
+	struct folded_reader r = { .sink = sink, .bad = { .in = in, .skip = options->skip_bad } };
 	int rc = profile_add_count_column(sink->profile, &column.column, diag);
 	struct span line;
 
-	(void)options;
 	while (rc >= 0 && (rc = input_line(in, &line, diag)) > 0)
 		if (!is_ignored(line) && read_line(&r, line, column.column, diag) < 0)
 			rc = diag_locate(diag, DIAG_LINE, in->name, in->line);
+	if (rc >= 0)
+		bad_lines_report(&r.bad, diag);
 	buffer_free(&r.previous);
 	vec_free(&r.frames);
 	vec_free(&r.frame_ends);

@@ -9,9 +9,16 @@
 /* How much of the content a format may look at to recognise it. */
 #define FORMAT_HEAD_SIZE ((size_t)64 << 10)
 
+/* Of the "+0x1f" after a name. By custom, folded bpftrace stacks have them and DTrace's do not. */
+enum read_offsets { OFFSETS_DROPPED, OFFSETS_CUSTOMARY, OFFSETS_KEPT };
+
 /* A zeroed struct gives the defaults. */
 struct read_options {
 	const struct format *from; /* NULL to tell the format from the content */
+	bool skip_bad;		   /* count malformed lines of text, and go on; see bad_lines.h */
+	bool drop_waiting;	   /* leave out the waiting threads of macOS sample */
+	enum read_offsets offsets;
+	unsigned threads; /* the most that a reader may use; 0 for one a core */
 };
 
 struct format {
