@@ -147,6 +147,15 @@ static const struct source_function *name_function(struct binary *binary,
 	return function->name ? function : NULL;
 }
 
+int binary_load_dwarf(struct binary *binary, struct diag *diag)
+{
+	if (binary->tried_info)
+		return 0;
+	binary->tried_info = true;
+	return binary_has_dwarf(binary) ? debug_info_open(&binary->info, dwarf_file(binary), diag)
+					: 0;
+}
+
 int binary_locate(struct binary *binary, uint64_t address, struct source_location *out,
 		  struct diag *diag)
 {
@@ -154,12 +163,8 @@ int binary_locate(struct binary *binary, uint64_t address, struct source_locatio
 	const struct symbol *symbol = symbol_table_find(table, address);
 	source_frame_vec *frames = &binary->frames;
 
-	if (!binary->tried_info) {
-		binary->tried_info = true;
-		if (binary_has_dwarf(binary) &&
-		    debug_info_open(&binary->info, dwarf_file(binary), diag) < 0)
-			return -1;
-	}
+	if (binary_load_dwarf(binary, diag) < 0)
+		return -1;
 	frames->len = 0;
 	out->end = symbol_table_boundary(table, address);
 	if (binary->info && debug_info_locate(binary->info, address, frames, &out->end, diag) < 0)
@@ -207,7 +212,7 @@ static enum frame_state state_of(Dwarf_Frame *frame, unsigned machine)
 	return base == X86_DWARF_RBP ? FRAME_STATE_LINKED : FRAME_STATE_UNKNOWN;
 }
 
-enum frame_state binary_frame_state(struct binary *binary, uint64_t address)
+Dwarf_Frame *binary_call_frame(struct binary *binary, uint64_t address)
 {
 	Dwarf_Frame *frame;
 
@@ -215,7 +220,18 @@ enum frame_state binary_frame_state(struct binary *binary, uint64_t address)
 		binary->tried_unwind = true;
 		binary->unwind = dwarf_getcfi_elf(binary->file.elf);
 	}
-	if (dwarf_cfi_addrframe(binary->unwind, address, &frame) != 0)
+	if (dwarf_cfi_addrframe(binary->unwind, address, &frame) == 0 ||
+	    (binary->info &&
+	     dwarf_cfi_addrframe(debug_info_call_frames(binary->info), address, &frame) == 0))
+		return frame;
+	return NULL;
+}
+
+enum frame_state binary_frame_state(struct binary *binary, uint64_t address)
+{
+	Dwarf_Frame *frame = binary_call_frame(binary, address);
+
+	if (!frame)
 		return FRAME_STATE_UNKNOWN;
 	enum frame_state state = state_of(frame, binary->file.machine);
 

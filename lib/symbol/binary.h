@@ -14,6 +14,7 @@
 #ifndef CSG_SYMBOL_BINARY_H
 #define CSG_SYMBOL_BINARY_H
 
+#include <elfutils/libdw.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -47,12 +48,20 @@ const struct symbol *binary_symbols(const struct binary *binary, size_t *count);
 /* The symbol that covers address, or NULL. */
 const struct symbol *binary_symbol_at(const struct binary *binary, uint64_t address);
 
+/* Opens and indexes the DWARF now, which is otherwise done on first use. */
+int binary_load_dwarf(struct binary *binary, struct diag *diag);
 /*
  * The inline chain at address, from DWARF or else from the symbol alone; depth is 0 when neither
  * knows it. out->frames is borrowed until the next call. Fails only when memory runs out.
  */
 int binary_locate(struct binary *binary, uint64_t address, struct source_location *out,
 		  struct diag *diag);
+
+/*
+ * The row for address of .eh_frame or, once the DWARF is loaded, of .debug_frame. The caller frees
+ * it. NULL if there is none.
+ */
+Dwarf_Frame *binary_call_frame(struct binary *binary, uint64_t address);
 
 enum frame_state {
 	FRAME_STATE_UNKNOWN,

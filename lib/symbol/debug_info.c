@@ -338,6 +338,11 @@ int debug_info_open(struct debug_info **out, const struct elf_file *file, struct
 	return status;
 }
 
+Dwarf_CFI *debug_info_call_frames(struct debug_info *info)
+{
+	return dwarf_getcfi(info->dwarf);
+}
+
 void debug_info_close(struct debug_info *info)
 {
 	if (!info)

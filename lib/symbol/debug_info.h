@@ -2,6 +2,8 @@
 #ifndef CSG_SYMBOL_DEBUG_INFO_H
 #define CSG_SYMBOL_DEBUG_INFO_H
 
+#include <elfutils/libdw.h>
+
 #include "base/vec.h"
 #include "symbol/elf_file.h"
 #include "symbol/source.h"
@@ -14,6 +16,8 @@ typedef VEC(struct source_frame) source_frame_vec;
 int debug_info_open(struct debug_info **out, const struct elf_file *file, struct diag *diag);
 /* Accepts NULL. */
 void debug_info_close(struct debug_info *info);
+/* The tables of .debug_frame, borrowed, or NULL. */
+Dwarf_CFI *debug_info_call_frames(struct debug_info *info);
 /*
  * Replaces *frames with the chain at address, outermost first, and lowers *end to where the answer
  * stops holding. Where DWARF has a line but no function, that is one frame whose function is NULL.

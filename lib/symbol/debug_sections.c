@@ -15,8 +15,9 @@ enum { WORTH_A_THREAD = 256 << 10, MAX_RATIO = 1 << 15, ALIGNMENT = 64 };
 
 /* The largest comes first, so that a second thread takes the others meanwhile. */
 static const char *const wanted[] = {
-	".debug_info", ".debug_line",	     ".debug_abbrev",	".debug_str",	 ".debug_line_str",
-	".debug_addr", ".debug_str_offsets", ".debug_rnglists", ".debug_ranges", ".debug_types",
+	".debug_info",	   ".debug_line",  ".debug_abbrev",	 ".debug_str",
+	".debug_line_str", ".debug_addr",  ".debug_str_offsets", ".debug_rnglists",
+	".debug_ranges",   ".debug_types", ".debug_frame",
 };
 
 struct job {

@@ -12,8 +12,9 @@
 #include "symbol/elf_file.h"
 
 /*
- * dwarf_begin_elf, for functions and lines only. To be called once for a file, whose debug sections
- * then borrow from *memory. The caller frees that after dwarf_end, and after a failure too.
+ * dwarf_begin_elf, for functions, lines and call frames only. To be called once for a file, whose
+ * debug sections then borrow from *memory. The caller frees that after dwarf_end, and after a
+ * failure too.
  */
 Dwarf *debug_sections_open(void **memory, const struct elf_file *file);
 

@@ -1,5 +1,6 @@
 #include "formats/perf/images.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <linux/fs.h>
 #include <stdio.h>
@@ -7,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
 #include "symbol/debug_file.h"
@@ -26,7 +28,7 @@ struct listing {
 };
 
 struct image *images_add(struct images *images, struct span path, enum module_kind kind,
-			 const struct file_identity *identity, uint32_t pid, struct diag *diag)
+			 const struct file_identity *identity, struct diag *diag)
 {
 	struct buffer key = { 0 };
 	uint32_t id = 0;
@@ -34,7 +36,6 @@ struct image *images_add(struct images *images, struct span path, enum module_ki
 	buffer_add(&key, path);
 	buffer_add_char(&key, '\0');
 	buffer_add(&key, BYTES_OF(*identity));
-	buffer_add(&key, BYTES_OF(pid));
 	buffer_add_char(&key, (char)kind);
 	int is_new = buffer_check(&key, diag) < 0
 			     ? -1
@@ -49,9 +50,16 @@ struct image *images_add(struct images *images, struct span path, enum module_ki
 		return NULL;
 	*image = (struct image){ .path = strtab_get(&images->keys, id).ptr,
 				 .kind = kind,
-				 .identity = *identity,
-				 .pid = pid };
+				 .identity = *identity };
 	return vec_push(&images->all, image, diag) < 0 ? NULL : image;
+}
+
+struct image *images_add_generated(struct images *images, uint32_t pid, struct diag *diag)
+{
+	char path[sizeof "/tmp/perf-4294967295.map"];
+
+	snprintf(path, sizeof path, "/tmp/perf-%" PRIu32 ".map", pid);
+	return images_add(images, span_of(path), MODULE_JIT, &(struct file_identity){ 0 }, diag);
 }
 
 static struct listing *listing_of(const struct images *images, const struct image *image)
@@ -257,6 +265,45 @@ static struct binary *find_binary(struct images *images, const struct image *ima
 	return binary;
 }
 
+/* Returns NULL if the map may be read. Maps outlive their processes, and pids come round again. */
+static const char *fault_of_jit_map(const struct images *images, const struct image *image)
+{
+	struct stat status;
+
+	if (stat(image->path, &status) < 0 || access(image->path, R_OK) < 0)
+		return strerror(errno);
+	if (!S_ISREG(status.st_mode))
+		return "not a regular file";
+	if (mapped_by(images, image) != images->recorded_ns &&
+	    nanoseconds(status.st_mtim) < images->started_ns)
+		return "older than the recording, so left by an earlier process";
+	return NULL;
+}
+
+static int load_jit_map(struct images *images, struct image *image, struct diag *diag)
+{
+	const char *fault = fault_of_jit_map(images, image);
+	struct input in;
+
+	if (fault) {
+		if (!images->warned_of_jit_map)
+			diag_warn(
+				diag,
+				"%s: %s; generated code stays unnamed. Run node with --perf-basic-prof, "
+				"mono with --jitmap, or java with -XX:+UnlockDiagnosticVMOptions "
+				"-XX:+DumpPerfMapAtExit",
+				image->path, fault);
+		images->warned_of_jit_map = true;
+		return 0;
+	}
+	if (input_open(&in, image->path, diag) < 0)
+		return -1;
+	int status = jit_map_read(&image->generated, &in, diag);
+
+	input_close(&in);
+	return status;
+}
+
 int images_load(struct images *images, struct image *image, struct diag *diag)
 {
 	char own_id[BUILD_ID_TEXT_SIZE];
@@ -266,6 +313,8 @@ int images_load(struct images *images, struct image *image, struct diag *diag)
 	if (image->is_loaded)
 		return 0;
 	image->is_loaded = true;
+	if (image->kind == MODULE_JIT && load_jit_map(images, image, diag) < 0)
+		return -1;
 	const struct listing *listing = listing_of(images, image);
 
 	build_id_format(own_id, image->identity.build_id, image->identity.build_id_size);
@@ -287,6 +336,7 @@ void images_free(struct images *images)
 
 		binary_close(image->calls.binary);
 		calls_free(&image->calls);
+		jit_map_free(&image->generated);
 		map_free(&image->sites);
 	}
 	kernel_free(&images->kernel);

@@ -5,13 +5,13 @@
 #include "formats/perf/records.h"
 #include "profile/profile.h"
 #include "symbol/calls.h"
+#include "symbol/jit_map.h"
 #include "symbol/kernel.h"
 
 struct image {
 	const char *path;
 	enum module_kind kind;
 	struct file_identity identity;
-	uint32_t pid;	  /* for generated code, whose offsets are addresses in that process */
 	struct map sites; /* for the stack resolver: what it knows of each offset */
 
 	bool is_mapped;
@@ -21,6 +21,7 @@ struct image {
 	bool is_loaded;
 	uint32_t module;    /* in the profile */
 	struct calls calls; /* its binary is NULL when no matching file is at hand */
+	struct jit_map generated;
 };
 
 /* Set profile, which is borrowed, and zero the rest. */
@@ -36,11 +37,14 @@ struct images {
 	struct strtab paths_with_id;
 	VEC(struct listing) listings; /* by path with an id */
 	struct arena arena;
+	bool warned_of_jit_map;
 };
 
 /* Returns the one image of that description, borrowed until images_free, or NULL. */
 struct image *images_add(struct images *images, struct span path, enum module_kind kind,
-			 const struct file_identity *identity, uint32_t pid, struct diag *diag);
+			 const struct file_identity *identity, struct diag *diag);
+/* The same for all the generated code of a process. Its path is that of the runtime's map. */
+struct image *images_add_generated(struct images *images, uint32_t pid, struct diag *diag);
 /* time is that of the record. */
 void images_note_mapping(struct images *images, struct image *image, uint64_t time);
 /* Notes a build id that the recording lists apart from its mappings. */

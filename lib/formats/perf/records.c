@@ -131,6 +131,7 @@ static int read_user_state(struct cursor *c, const struct perf_event_attr *attr,
 	    cursor_bytes(c, size, &out->sample.user_stack, diag) < 0 ||
 	    optional_word(c, size, &used, diag) < 0)
 		return -1;
+	out->sample.user_abi = abi;
 	out->sample.user_stack.len = MIN(size, used);
 	return 0;
 }

@@ -43,6 +43,7 @@ struct perf_record {
 			struct span counters; /* of counter_size bytes: a value, then its id */
 			size_t counter_size, counter_id_at;
 			struct span user_registers, user_stack;
+			uint64_t user_abi;
 		} sample;
 		struct {
 			uint64_t start, size, offset;

@@ -18,7 +18,7 @@ static int map_kernel(struct perf_session *s, struct span path,
 	struct mapping mapping = { .start = start,
 				   .end = end,
 				   .offset = start,
-				   .image = images_add(&s->images, path, MODULE_KERNEL, identity, 0,
+				   .image = images_add(&s->images, path, MODULE_KERNEL, identity,
 						       diag) };
 
 	return mapping.image ? address_space_map(&s->tasks.kernel, mapping, diag) : -1;
@@ -77,9 +77,9 @@ static int apply_map(struct perf_session *s, const struct perf_record *record, s
 		.start = record->map.start,
 		.end = record->map.start + record->map.size,
 		.offset = generated ? record->map.start : record->map.offset,
-		.image = images_add(&s->images, record->map.path,
-				    generated ? MODULE_JIT : MODULE_USER, &record->map.identity,
-				    generated ? record->pid : 0, diag),
+		.image = generated ? images_add_generated(&s->images, record->pid, diag)
+				   : images_add(&s->images, record->map.path, MODULE_USER,
+						&record->map.identity, diag),
 	};
 	struct address_space *space = tasks_space(&s->tasks, record->pid, record->tid, diag);
 
@@ -122,9 +122,11 @@ static enum address_context context_of(bool is_user, bool is_kernel)
 	return is_user ? CONTEXT_USER : is_kernel ? CONTEXT_KERNEL : CONTEXT_GUEST;
 }
 
-static int gather_addresses(struct perf_session *s, const struct perf_record *record,
-			    struct diag *diag)
+/* Returns 1 if the stack goes on beyond the bytes that were copied of it, else 0, or -1. */
+static int gather_addresses(struct perf_session *s, const struct address_space *space,
+			    const struct perf_record *record, struct diag *diag)
 {
+	const struct perf_event_attr *attr = &s->events.all.at[record->event].attr;
 	struct span chain = record->sample.chain;
 	struct stack_address next = {
 		.address = record->sample.ip,
@@ -150,9 +152,14 @@ static int gather_addresses(struct perf_session *s, const struct perf_record *re
 			next.origin = ORIGIN_FRAME_POINTER;
 		}
 	}
+	int ran_out = user_stack_is_recorded(attr)
+			      ? user_stack_unwind(&s->unwinder, &s->resolver, space, attr, record,
+						  &s->addresses, diag)
+			      : 0;
+
 	if (s->addresses.len == 0)
 		s->addresses.at[s->addresses.len++] = interrupted;
-	return 0;
+	return ran_out;
 }
 
 static int add_values(struct perf_session *s, uint32_t event, uint64_t period, struct diag *diag)
@@ -212,7 +219,8 @@ static int gather_values(struct perf_session *s, const struct perf_record *recor
 
 static bool has_user_chains(const struct perf_event_attr *attr)
 {
-	return (attr->sample_type & PERF_SAMPLE_CALLCHAIN) && !attr->exclude_callchain_user;
+	return ((attr->sample_type & PERF_SAMPLE_CALLCHAIN) && !attr->exclude_callchain_user) ||
+	       user_stack_is_recorded(attr);
 }
 
 static int apply_sample(struct perf_session *s, const struct perf_record *record, struct diag *diag)
@@ -224,7 +232,7 @@ static int apply_sample(struct perf_session *s, const struct perf_record *record
 				 .pid = (int32_t)record->pid,
 				 .tid = (int32_t)record->tid };
 
-	if (!space || gather_values(s, record, diag) < 0 || gather_addresses(s, record, diag) < 0)
+	if (!space || gather_values(s, record, diag) < 0)
 		return -1;
 	if (s->values.len == 0)
 		return 0;
@@ -235,13 +243,19 @@ static int apply_sample(struct perf_session *s, const struct perf_record *record
 	if (record->tid == 0 && command == NO_ID && (attr->sample_type & PERF_SAMPLE_TID) &&
 	    profile_add_string(s->sink->profile, SPAN("swapper"), &sample.command, diag) < 0)
 		return -1;
+	int ran_out = gather_addresses(s, space, record, diag);
+
+	if (ran_out < 0)
+		return -1;
 	int whole = stack_resolve(&s->resolver, space, &s->tasks.kernel, s->addresses.at,
 				  s->addresses.len, &sample, diag);
 
 	if (whole < 0)
 		return -1;
+	s->ran_out += ran_out > 0;
 	s->cut_short +=
-		!whole || !has_user_chains(attr) || s->addresses.len == attr->sample_max_stack;
+		!whole || ran_out || !has_user_chains(attr) ||
+		(!attr->exclude_callchain_user && s->addresses.len == attr->sample_max_stack);
 	s->first_time = s->samples++ ? MIN(s->first_time, record->time) : record->time;
 	s->last_time = MAX(s->last_time, record->time);
 	sample.values = s->values.at;
@@ -281,13 +295,26 @@ int perf_session_apply(struct perf_session *s, const struct perf_record *record,
 	}
 }
 
+static const char *remedy_for_cut_stacks(const struct perf_session *s, bool unwound)
+{
+	if (!unwound)
+		return "build with -fno-omit-frame-pointer, and for very deep stacks raise "
+		       "kernel.perf_event_max_stack";
+	if (s->ran_out > s->cut_short / 2)
+		return "copy more of each, with --call-graph dwarf,65528";
+	return "they pass through code without unwind tables, so try --call-graph fp";
+}
+
 static void warn_of_quality(const struct perf_session *s, uint64_t lost, struct diag *diag)
 {
-	bool walked = false, other_kind = false;
+	bool walked = false, unwound = false, other_kind = false;
 
 	for (size_t i = 0; i < s->events.all.len; i++) {
-		walked |= has_user_chains(&s->events.all.at[i].attr);
-		other_kind |= s->events.all.at[i].attr.exclude_callchain_user;
+		const struct perf_event_attr *attr = &s->events.all.at[i].attr;
+
+		walked |= has_user_chains(attr);
+		unwound |= user_stack_is_recorded(attr);
+		other_kind |= attr->exclude_callchain_user && !user_stack_is_recorded(attr);
 	}
 	if (lost)
 		diag_warn(diag,
@@ -298,16 +325,14 @@ static void warn_of_quality(const struct perf_session *s, uint64_t lost, struct 
 		diag_warn(diag, "%s: the recording has no samples", s->name);
 	else if (other_kind)
 		diag_warn(diag,
-			  "%s: only frame-pointer call chains are read, so callers are missing; "
-			  "record with --call-graph fp",
+			  "%s: this kind of call chain is not read, so callers are missing; "
+			  "record with --call-graph fp, or on x86-64 and arm64 with dwarf",
 			  s->name);
 	else if (walked && s->samples >= ENOUGH_SAMPLES &&
 		 s->cut_short * 100 >= s->samples * NOTABLE_BROKEN_PERCENT)
-		diag_warn(
-			diag,
-			"%s: %" PRIu64 "%% of the stacks do not reach their root; build with "
-			"-fno-omit-frame-pointer, and for very deep stacks raise kernel.perf_event_max_stack",
-			s->name, s->cut_short * 100 / s->samples);
+		diag_warn(diag, "%s: %" PRIu64 "%% of the stacks do not reach their root; %s",
+			  s->name, s->cut_short * 100 / s->samples,
+			  remedy_for_cut_stacks(s, unwound));
 }
 
 int perf_session_end(struct perf_session *s, struct diag *diag)
@@ -335,6 +360,7 @@ int perf_session_end(struct perf_session *s, struct diag *diag)
 void perf_session_free(struct perf_session *s)
 {
 	stack_resolver_free(&s->resolver);
+	user_unwinder_free(&s->unwinder);
 	tasks_free(&s->tasks);
 	images_free(&s->images);
 	perf_columns_free(&s->columns);

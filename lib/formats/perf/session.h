@@ -6,7 +6,7 @@
 #define CSG_FORMATS_PERF_SESSION_H
 
 #include "formats/perf/columns.h"
-#include "formats/perf/stack.h"
+#include "formats/perf/user_stack.h"
 
 struct perf_session {
 	const char *name; /* of the input, for messages */
@@ -19,11 +19,12 @@ struct perf_session {
 	struct perf_columns columns;
 	struct tasks tasks;
 	struct stack_resolver resolver;
-	VEC(struct stack_address) addresses;
+	struct user_unwinder unwinder;
+	stack_address_vec addresses;
 	VEC(struct sample_value) values;
 	struct map counter_ids;
 	u64_vec counters;
-	uint64_t samples, cut_short, lost_records, lost_samples, first_time, last_time;
+	uint64_t samples, cut_short, ran_out, lost_records, lost_samples, first_time, last_time;
 };
 
 /* name and sink are borrowed, and the session must not move. To be freed after a failure too. */

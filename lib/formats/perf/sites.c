@@ -139,6 +139,12 @@ static int describe(struct sites *sites, struct site *site, uint64_t offset, str
 		return -1;
 	if (site->image->kind == MODULE_KERNEL)
 		return describe_kernel(sites, site->image, offset, diag);
+	if (site->image->kind == MODULE_JIT) {
+		const struct symbol *symbol =
+			symbol_table_find(&site->image->generated.table, offset);
+
+		return push_name(sites, symbol ? symbol->name : "", site->image->module, diag);
+	}
 	return describe_user(sites, site, offset, diag);
 }
 

@@ -20,9 +20,12 @@ struct stack_address {
 	enum address_origin origin;
 };
 
+typedef VEC(struct stack_address) stack_address_vec;
+
 /* Set sites.images and zero the rest. */
 struct stack_resolver {
 	struct sites sites;
+	uint64_t epoch; /* grows whenever an address space changes */
 
 	/* Private: the last stack, root first, with which the next one mostly begins. */
 	VEC(struct resolved_address) resolved;
@@ -30,7 +33,6 @@ struct stack_resolver {
 	u32_vec frames;
 	u64_vec addresses;
 	VEC(struct stack_step) steps; /* a cache, by hash */
-	uint64_t epoch;
 };
 
 /*
