@@ -81,3 +81,36 @@ void escape_json(struct buffer *out, struct span text)
 	}
 	buffer_add_char(out, '"');
 }
+
+static bool is_plain_xml(char c)
+{
+	return c >= ' ' && c < 0x7f && c != '<' && c != '>' && c != '&' && c != '"' && c != '\'';
+}
+
+void escape_xml(struct buffer *out, struct span text)
+{
+	while (text.len > 0) {
+		size_t plain = 0;
+		const char *start;
+		uint32_t c;
+
+		while (plain < text.len && is_plain_xml(text.ptr[plain]))
+			plain++;
+		buffer_add(out, span_head(text, plain));
+		text = span_from(text, plain);
+		if (text.len == 0)
+			break;
+		start = text.ptr;
+		c = utf8_next(&text);
+		if (c == '<' || c == '>')
+			buffer_add(out, c == '<' ? SPAN("&lt;") : SPAN("&gt;"));
+		else if (c == '&' || c == '"')
+			buffer_add(out, c == '&' ? SPAN("&amp;") : SPAN("&quot;"));
+		else if (c == '\'' || c == '\t' || c == '\n' || c == '\r')
+			buffer_printf(out, "&#%u;", c);
+		else if (c < 0xa0 || (c >= UTF8_REPLACEMENT && c <= 0xffff))
+			buffer_add(out, SPAN("\xef\xbf\xbd"));
+		else
+			buffer_add(out, (struct span){ start, (size_t)(text.ptr - start) });
+	}
+}

@@ -12,5 +12,10 @@ void unescape_tsv(struct buffer *out, struct span text);
 void escape_visible(struct buffer *out, struct span text);
 /* A JSON string with its quotes. A byte that is not UTF-8 becomes U+FFFD. */
 void escape_json(struct buffer *out, struct span text);
+/*
+ * XML or HTML text, or the inside of a quoted attribute. Control characters other than tab and
+ * line ends, which XML cannot hold, and bytes that are not UTF-8 become U+FFFD.
+ */
+void escape_xml(struct buffer *out, struct span text);
 
 #endif
