@@ -1,11 +1,10 @@
 #include "formats/formats.h"
 
+#include "formats/folded.h"
+
 /* The first that recognises the content reads it, so stricter formats come first. */
 static const struct format *const formats[] = {
-	&graph_format,
-	&perf_data_format,
-	&folded_format,
-	&pprof_format,
+	&graph_format, &perf_data_format, &folded_format, &folded_plain_format, &pprof_format,
 };
 
 static const char *list_names(struct buffer *names)

@@ -23,14 +23,28 @@ static const struct scale sizes[] = {
 	{ "terabytes", "TiB", 0x1p40 },
 };
 
+/* Returns count if the unit is not there. */
+static size_t find_scale(struct span unit, const struct scale *scales, size_t count)
+{
+	size_t at = 0;
+
+	while (at < count && !span_equal(unit, span_of(scales[at].unit)))
+		at++;
+	return at;
+}
+
+bool amount_is_scaled(struct span unit)
+{
+	return find_scale(unit, times, COUNT_OF(times)) < COUNT_OF(times) ||
+	       find_scale(unit, sizes, COUNT_OF(sizes)) < COUNT_OF(sizes);
+}
+
 static bool add_scaled(struct buffer *out, int64_t value, struct span unit,
 		       const struct scale *scales, size_t count)
 {
-	size_t given = 0, shown = count - 1;
+	size_t given = find_scale(unit, scales, count), shown = count - 1;
 	double size;
 
-	while (given < count && !span_equal(unit, span_of(scales[given].unit)))
-		given++;
 	if (given == count)
 		return false;
 	size = (double)magnitude_of(value) * scales[given].size;

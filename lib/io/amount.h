@@ -6,6 +6,8 @@
 
 /* For people: times and sizes are scaled and get their unit, as in "1.5s" or "12.25MiB". */
 void amount_add(struct buffer *out, int64_t value, struct span unit);
+/* True for the units that amount_add scales and writes. */
+bool amount_is_scaled(struct span unit);
 /* part / whole with six decimals, as in "0.365854". A whole of 0 gives 0. */
 void amount_add_fraction(struct buffer *out, int64_t part, int64_t whole);
 /* The same as "36.59%". */
