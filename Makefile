@@ -48,6 +48,8 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(call show,CC)$(COMPILE) -MMD -MP -c -o $@ $<
 
+$(BUILD)/obj/cmd/flamesvg/page.o: cmd/flamesvg/viewer.js
+
 $(LIBRARY): $(call objects,lib/*/*.c lib/*/*/*.c)
 	@rm -f $@
 	$(call show,AR)$(AR) qcs $@ $^

@@ -55,6 +55,15 @@ TEST(amounts_are_scaled_and_rounded)
 	assert_writes(amount_add_percent(&out, -15, 41), "-36.59%");
 }
 
+TEST(xml_holds_only_what_it_may)
+{
+	assert_writes(escape_xml(&out, SPAN("a<b>&\"'\t\n\303\251]]>")),
+		      "a&lt;b&gt;&amp;&quot;&#39;&#9;&#10;\303\251]]&gt;");
+	/* NUL, escape, a C1 control, U+FFFF and a byte that is not UTF-8. */
+	assert_writes(escape_xml(&out, SPAN("\0\033\302\205\357\277\277\377")),
+		      "\357\277\275\357\277\275\357\277\275\357\277\275\357\277\275");
+}
+
 static void add_table(struct buffer *out, enum table_format format, int rows)
 {
 	static const struct table_column columns[] = {
@@ -92,6 +101,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(escapes_keep_text_in_one_piece),
 		cmocka_unit_test(any_byte_at_any_place_survives_tsv),
+		cmocka_unit_test(xml_holds_only_what_it_may),
 		cmocka_unit_test(amounts_are_scaled_and_rounded),
 		cmocka_unit_test(tables_come_in_three_formats),
 	};
