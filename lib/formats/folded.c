@@ -1,7 +1,6 @@
 /* Folded stacks: lines such as "main;parse;lex 42", or "main;parse;lex 42 57" in a diff. */
 #include "formats/folded.h"
 
-#include "base/simd.h"
 #include "formats/bad_lines.h"
 
 struct folded_reader {
@@ -9,65 +8,8 @@ struct folded_reader {
 	struct bad_lines bad;
 	bool is_diff, takes_fractions;
 	uint32_t columns[FOLDED_COLUMNS]; /* NO_ID until used */
-	struct buffer previous;		  /* the text of the last stack */
-	u32_vec frames;
-	u32_vec frame_ends; /* where the text of each frame ends in it */
+	struct folded_frames frames;
 };
-
-static bool is_ignored(struct span line)
-{
-	line = span_trim(line);
-	return line.len == 0 || (line.ptr[0] == '#' && (line.len == 1 || line.ptr[1] == ' '));
-}
-
-/* Frame names hold spaces, so only the last blank starts the weight. */
-static bool split_weight(struct span line, struct span *stack, struct span *weight)
-{
-	size_t at;
-
-	while (line.len > 0 && ascii_is_blank(line.ptr[line.len - 1]))
-		line.len--;
-	for (at = line.len; at > 0 && !ascii_is_blank(line.ptr[at - 1]); at--)
-		;
-	*stack = span_trim(span_head(line, at));
-	*weight = span_from(line, at);
-	return at > 0;
-}
-
-static bool is_digits(struct span text)
-{
-	for (size_t i = 0; i < text.len; i++)
-		if (!ascii_is_digit(text.ptr[i]))
-			return false;
-	return true;
-}
-
-/* What is finer than FOLDED_PARTS rounds up, so that only a whole number has no parts. */
-static bool parse_weight(struct span text, int64_t *whole, int64_t *parts)
-{
-	struct span fraction = SPAN("");
-	int64_t step = FOLDED_PARTS;
-
-	span_cut(text, '.', &text, &fraction);
-	while (span_ends(fraction, SPAN("0")))
-		fraction.len--;
-	if (!is_digits(fraction) || !span_to_i64(text, whole))
-		return false;
-	for (*parts = 0; fraction.len > 0 && step > 1; fraction = span_from(fraction, 1))
-		*parts += (fraction.ptr[0] - '0') * (step /= 10);
-	*parts += fraction.len > 0;
-	if (text.ptr[0] == '-')
-		*parts = -*parts;
-	return true;
-}
-
-static bool cut_number(struct span *line)
-{
-	struct span weight;
-	int64_t whole, parts;
-
-	return split_weight(*line, line, &weight) && parse_weight(weight, &whole, &parts);
-}
 
 /* A name may end in a number too, so it takes most of the first lines to make a diff. */
 static bool looks_like_diff(struct span head)
@@ -76,8 +18,8 @@ static bool looks_like_diff(struct span head)
 	int votes = 0;
 
 	for (int seen = 0; seen < 100 && span_next_line(&head, &line);)
-		if (!is_ignored(line) && cut_number(&line)) {
-			votes += cut_number(&line) ? 1 : -1;
+		if (!folded_is_ignored(line) && folded_cut_number(&line)) {
+			votes += folded_cut_number(&line) ? 1 : -1;
 			seen++;
 		}
 	return votes > 0;
@@ -91,51 +33,13 @@ static bool recognise(struct span head)
 	do
 		if (!span_next_line(&head, &line))
 			return false;
-	while (is_ignored(line));
+	while (folded_is_ignored(line));
 	for (size_t i = 0; i < line.len; i++)
 		if ((unsigned char)line.ptr[i] < '\t')
 			return false;
-	return (split_weight(line, &stack, &weight) &&
+	return (folded_split_weight(line, &stack, &weight) &&
 		ascii_is_digit(weight.ptr[weight.len - 1])) ||
 	       ((whole || head.len == 0) && span_contains(line, SPAN(";")));
-}
-
-static size_t common_prefix(struct span a, struct span b)
-{
-	size_t len = MIN(a.len, b.len), at = 0;
-
-	while (at + SIMD_WIDTH <= len &&
-	       simd_mask(simd_load(a.ptr + at) != simd_load(b.ptr + at)) == 0)
-		at += SIMD_WIDTH;
-	while (at < len && a.ptr[at] == b.ptr[at])
-		at++;
-	return at;
-}
-
-/* Folded files are mostly sorted, so most frames of a line are those of the line before. */
-static int read_frames(struct folded_reader *r, struct span stack, struct sample *sample,
-		       struct diag *diag)
-{
-	size_t common = common_prefix(stack, buffer_span(&r->previous));
-	struct span rest, name;
-	uint32_t frame;
-
-	while (r->frames.len > 0 && vec_last(&r->frame_ends) >= common)
-		r->frame_ends.len = --r->frames.len;
-	sample->shared = r->frames.len;
-	rest = span_from(stack, r->frames.len > 0 ? vec_last(&r->frame_ends) + 1 : 0);
-	while (span_next(&rest, ';', &name))
-		if (profile_add_named_frame(r->sink->profile, name, &frame, diag) < 0 ||
-		    vec_push(&r->frames, frame, diag) < 0 ||
-		    vec_push(&r->frame_ends, (uint32_t)(name.ptr + name.len - stack.ptr), diag) <
-			    0 ||
-		    sample_check_depth(r->frames.len, diag) < 0)
-			return -1;
-	sample->frames = r->frames.at;
-	sample->depth = r->frames.len;
-	r->previous.len = common;
-	buffer_add(&r->previous, span_from(stack, common));
-	return buffer_check(&r->previous, diag);
 }
 
 static int use_column(struct folded_reader *r, enum folded_column which, struct diag *diag)
@@ -152,8 +56,8 @@ static int read_weight(struct folded_reader *r, struct span *line, enum folded_c
 {
 	struct span stack, weight = SPAN("");
 	int64_t whole, parts;
-	bool found = split_weight(*line, &stack, &weight);
-	bool valid = found && parse_weight(weight, &whole, &parts);
+	bool found = folded_split_weight(*line, &stack, &weight);
+	bool valid = found && folded_parse_weight(weight, &whole, &parts);
 
 	if (!valid && which == FOLDED_BEFORE)
 		return bad_line(&r->bad, diag,
@@ -193,7 +97,7 @@ static int read_line(struct folded_reader *r, struct span line, struct diag *dia
 		rc = read_weight(r, &line, FOLDED_BEFORE, values, &sample.value_count, diag);
 	if (rc <= 0)
 		return rc;
-	if (read_frames(r, span_trim(line), &sample, diag) < 0)
+	if (folded_read_frames(&r->frames, r->sink->profile, span_trim(line), &sample, diag) < 0)
 		return -1;
 	return r->sink->add_sample(r->sink, &sample, diag);
 }
@@ -229,7 +133,7 @@ static int read_samples(struct input *in, const struct read_options *options, st
 	struct span line;
 
 	while (rc >= 0 && (rc = input_line(in, &line, diag)) > 0)
-		if (!is_ignored(line) && read_line(&r, line, diag) < 0)
+		if (!folded_is_ignored(line) && read_line(&r, line, diag) < 0)
 			rc = diag_locate(diag, DIAG_LINE, in->name, in->line);
 	if (rc >= 0)
 		bad_lines_report(&r.bad, diag);
@@ -238,9 +142,7 @@ static int read_samples(struct input *in, const struct read_options *options, st
 			columns[recording.column_count++] =
 				(struct recording_column){ .column = r.columns[i],
 							   .is_default = i == FOLDED_WEIGHT };
-	buffer_free(&r.previous);
-	vec_free(&r.frames);
-	vec_free(&r.frame_ends);
+	folded_frames_free(&r.frames);
 	return rc < 0 ? -1 : sink->end_input(sink, &recording, diag);
 }
 

@@ -5,11 +5,10 @@
 #ifndef CSG_FORMATS_FOLDED_H
 #define CSG_FORMATS_FOLDED_H
 
+#include "formats/folded_line.h"
 #include "formats/formats.h"
 
-/* Values are whole, so a fraction goes into the next column, as so many parts of one. */
-#define FOLDED_PARTS 1000000000
-
+/* The parts of a fraction go into the column after its whole number. */
 enum folded_column {
 	FOLDED_WEIGHT, /* in a diff, the second number */
 	FOLDED_WEIGHT_PARTS,

@@ -1,24 +1,97 @@
 #include "symbol/demangle.h"
 
 #include <libiberty/demangle.h>
-#include <stdlib.h>
+#include <setjmp.h>
 
 #include "base/util.h"
+
+struct printer {
+	struct buffer *out;
+	size_t start;
+	jmp_buf too_long;
+};
 
 bool demangle_applies(const char *symbol)
 {
 	return symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
 }
 
+/* Back references let a short symbol stand for a name of any length. */
+static void print_piece(const char *text, size_t len, void *context)
+{
+	struct printer *printer = context;
+
+	buffer_add(printer->out, (struct span){ text, len });
+	if (printer->out->failed || printer->out->len - printer->start > DEMANGLE_MAX_NAME)
+		longjmp(printer->too_long, 1);
+}
+
+static bool print_name(struct printer *printer, const char *symbol, bool is_rust, int options)
+{
+	if (setjmp(printer->too_long))
+		return false;
+	return is_rust ? rust_demangle_callback(symbol, options, print_piece, printer)
+		       : cplus_demangle_v3_callback(symbol, options, print_piece, printer);
+}
+
+/* A legacy Rust symbol looks like C++, but may hold dots and ends in a hash. 0 for any other. */
+static size_t legacy_rust_length(struct span symbol)
+{
+	const size_t tail = sizeof "17h0123456789abcdefE" - 1;
+	struct span suffix;
+
+	do {
+		if (symbol.len > tail && span_ends(symbol, SPAN("E")) &&
+		    span_starts(span_from(symbol, symbol.len - tail), SPAN("17h")))
+			return symbol.len;
+	} while (span_cut_last(symbol, '.', &symbol, &suffix));
+	return 0;
+}
+
+static bool append_name(struct buffer *out, struct span symbol, bool is_rust, int options)
+{
+	char text[DEMANGLE_MAX_SYMBOL + 1];
+	struct printer printer;
+
+	printer.out = out;
+	printer.start = out->len;
+	memcpy(text, symbol.ptr, symbol.len);
+	text[symbol.len] = '\0';
+	if (print_name(&printer, text, is_rust, options) && out->len > printer.start)
+		return true;
+	out->len = printer.start;
+	return false;
+}
+
+size_t demangle_append(struct buffer *out, struct span symbol, bool with_parameters)
+{
+	/* libiberty's own limit refuses C++ symbols past 1 KiB, which templates often are. */
+	int options = DMGL_ANSI | DMGL_NO_RECURSE_LIMIT | (with_parameters ? DMGL_PARAMS : 0);
+	struct span suffix;
+	size_t legacy;
+	bool is_rust;
+
+	if (symbol.len < 3 || symbol.len > DEMANGLE_MAX_SYMBOL || !demangle_applies(symbol.ptr))
+		return 0;
+	legacy = legacy_rust_length(symbol);
+	if (legacy > 0 && append_name(out, span_head(symbol, legacy), true, 0))
+		return legacy;
+	span_cut(symbol, '.', &symbol, &suffix);
+	is_rust = symbol.ptr[1] == 'R';
+	return append_name(out, symbol, is_rust, is_rust ? 0 : options) ? symbol.len : 0;
+}
+
 const char *demangle_into(struct arena *arena, const char *symbol, const char *plain,
 			  struct diag *diag)
 {
-	char *name =
-		demangle_applies(symbol) ? cplus_demangle(symbol, DMGL_AUTO | DMGL_ANSI) : NULL;
-	const char *kept = name ? arena_copy(arena, span_of(name), diag) : plain;
+	struct buffer name = { 0 };
 
-	free(name);
-	return kept;
+	if (demangle_append(&name, span_of(symbol), false) > 0)
+		plain = arena_copy(arena, buffer_span(&name), diag);
+	if (buffer_check(&name, diag) < 0)
+		plain = NULL;
+	buffer_free(&name);
+	return plain;
 }
 
 const char *demangle_symbol(struct arena *arena, const char *symbol, struct diag *diag)
@@ -36,24 +109,42 @@ const char *demangle_symbol(struct arena *arena, const char *symbol, struct diag
 	return joined;
 }
 
-static bool is_clone_suffix(const char *text)
+static bool is_clone_word(struct span text, bool numbered)
 {
-	static const char *const words[] = { "cold",	 "part",   "isra",	 "constprop",
-					     "lto_priv", "llvm",   "localalias", "specialized",
-					     "argprom",	 "argelim" };
-	size_t length = strcspn(text, ".");
+	/* The last ones are also ordinary names, but for the number after them. */
+	static const char *const words[] = { "cold",	   "isra",    "constprop", "lto_priv",
+					     "localalias", "argprom", "argelim",   "__uniq",
+					     "__part",	   "part",    "llvm",	   "specialized",
+					     "clone" };
 
-	for (size_t i = 0; i < COUNT_OF(words); i++)
-		if (strlen(words[i]) == length && memcmp(text, words[i], length) == 0)
+	for (size_t i = 0; i < COUNT_OF(words) - (numbered ? 0 : 4); i++)
+		if (span_equal(text, span_of(words[i])))
 			return true;
 	return false;
 }
 
-size_t demangle_stem_length(const char *symbol)
+/* rustc has written the one after .llvm in upper-case hexadecimal. */
+static bool is_clone_number(struct span text)
 {
-	/* Not every dot starts a suffix: Go and legacy Rust names are full of them. */
-	for (const char *dot = symbol; *dot && (dot = strchr(dot + 1, '.'));)
-		if (is_clone_suffix(dot + 1))
-			return (size_t)(dot - symbol);
-	return strlen(symbol);
+	for (size_t i = 0; i < text.len; i++)
+		if (!ascii_is_digit(text.ptr[i]) &&
+		    (text.len < 8 || text.ptr[i] < 'A' || text.ptr[i] > 'F'))
+			return false;
+	return text.len > 0;
+}
+
+struct span demangle_stem(struct span symbol)
+{
+	struct span rest = symbol, part;
+	bool numbered = false;
+
+	/* Not every dot starts a suffix: Go, Java and legacy Rust names are full of them. */
+	while (span_cut_last(rest, '.', &rest, &part) && rest.len > 0) {
+		if (is_clone_word(part, numbered))
+			symbol = rest;
+		else if (!is_clone_number(part))
+			break;
+		numbered = symbol.len > rest.len;
+	}
+	return symbol;
 }

@@ -1,0 +1,117 @@
+/* Any text, as it arrives. Threads take turns to read a piece, and write in the same order. */
+#include <pthread.h>
+#include <sched.h>
+
+#include "filters.h"
+#include "io/output.h"
+
+/* Helpers start with the first large piece, so a short input or a slow pipe costs no thread. */
+enum { MAX_HELPERS = 7, LARGE_PIECE = 32 << 10 };
+
+struct stream {
+	struct input *in;
+	const struct rename_options *options;
+	pthread_mutex_t reading; /* guards in and the next three */
+	uint64_t pieces_read;
+	pthread_t helpers[MAX_HELPERS];
+	size_t helpers_wanted, helper_count;
+	pthread_mutex_t writing; /* guards the rest */
+	pthread_cond_t turn_passed;
+	uint64_t pieces_written;
+	_Atomic bool failed;
+	struct diag *diag;
+};
+
+/* All the whole lines at hand, waiting only if there is none. Empty at the end of the input. */
+static int read_piece(struct input *in, struct buffer *piece, struct diag *diag)
+{
+	struct span text = SPAN(""), before, partial = SPAN("");
+	size_t seen;
+
+	do {
+		seen = text.len;
+		if (seen > INPUT_MAX_LINE)
+			return diag_offset(diag, in->name, in->offset,
+					   "the line is longer than the limit of %zu MiB",
+					   INPUT_MAX_LINE >> 20);
+		if (input_peek(in, seen + 1, &text, diag) < 0)
+			return -1;
+	} while (text.len > seen &&
+		 !span_cut_last(span_from(text, seen), '\n', &before, &partial) &&
+		 !span_cut_last(span_from(text, seen), '\r', &before, &partial));
+	text.len -= partial.len;
+	buffer_add(piece, text);
+	input_consume(in, text.len);
+	return buffer_check(piece, diag);
+}
+
+static void write_in_turn(struct stream *s, uint64_t turn, struct buffer *out, int rc,
+			  struct diag *diag)
+{
+	pthread_mutex_lock(&s->writing);
+	while (s->pieces_written != turn)
+		pthread_cond_wait(&s->turn_passed, &s->writing);
+	if (!s->failed && (rc < 0 || output_flush(out, diag) < 0)) {
+		memcpy(s->diag->text, diag->text, sizeof diag->text);
+		s->failed = true;
+	}
+	s->pieces_written++;
+	pthread_cond_broadcast(&s->turn_passed);
+	pthread_mutex_unlock(&s->writing);
+}
+
+static void *work(void *stream)
+{
+	struct stream *s = stream;
+	struct renamer renamer = { .options = *s->options };
+	struct diag diag = { .on_warning = s->diag->on_warning };
+	struct buffer piece = { 0 }, out = { 0 };
+	uint64_t turn;
+	int rc;
+
+	do {
+		piece.len = 0;
+		pthread_mutex_lock(&s->reading);
+		rc = s->failed ? 0 : read_piece(s->in, &piece, &diag);
+		turn = s->pieces_read++;
+		for (; piece.len >= LARGE_PIECE && s->helpers_wanted > 0; s->helpers_wanted--)
+			if (pthread_create(&s->helpers[s->helper_count], NULL, work, s) == 0)
+				s->helper_count++;
+		pthread_mutex_unlock(&s->reading);
+		if (rc == 0)
+			rc = rename_text(&renamer, buffer_span(&piece), &out, &diag);
+		write_in_turn(s, turn, &out, rc, &diag);
+	} while (piece.len > 0 && !s->failed);
+	renamer_free(&renamer);
+	buffer_free(&piece);
+	buffer_free(&out);
+	return NULL;
+}
+
+/* The input dropped the mark, which is among the bytes to leave alone. */
+static int restore_byte_order_mark(const struct input *in, struct diag *diag)
+{
+	const struct span mark = SPAN("\xef\xbb\xbf");
+
+	return in->offset == mark.len ? output_save(NULL, mark, OUTPUT_TEXT, diag) : 0;
+}
+
+int filter_text(struct input *in, const struct rename_options *options, struct diag *diag)
+{
+	struct stream s = { .in = in,
+			    .options = options,
+			    .reading = PTHREAD_MUTEX_INITIALIZER,
+			    .writing = PTHREAD_MUTEX_INITIALIZER,
+			    .turn_passed = PTHREAD_COND_INITIALIZER,
+			    .diag = diag };
+	cpu_set_t cores;
+
+	if (restore_byte_order_mark(in, diag) < 0)
+		return -1;
+	if (!options->binaries && sched_getaffinity(0, sizeof cores, &cores) == 0)
+		s.helpers_wanted = (size_t)MIN(CPU_COUNT(&cores) - 1, MAX_HELPERS);
+	work(&s);
+	for (size_t i = 0; i < s.helper_count; i++)
+		pthread_join(s.helpers[i], NULL);
+	return s.failed ? -1 : 0;
+}

@@ -1,0 +1,104 @@
+#include "formats/folded_line.h"
+
+#include "base/simd.h"
+
+bool folded_is_ignored(struct span line)
+{
+	line = span_trim(line);
+	return line.len == 0 || (line.ptr[0] == '#' && (line.len == 1 || line.ptr[1] == ' '));
+}
+
+/* Frame names hold spaces, so only the last blank starts the weight. */
+bool folded_split_weight(struct span line, struct span *stack, struct span *weight)
+{
+	size_t at;
+
+	while (line.len > 0 && ascii_is_blank(line.ptr[line.len - 1]))
+		line.len--;
+	for (at = line.len; at > 0 && !ascii_is_blank(line.ptr[at - 1]); at--)
+		;
+	*stack = span_trim(span_head(line, at));
+	*weight = span_from(line, at);
+	return at > 0;
+}
+
+static bool is_digits(struct span text)
+{
+	for (size_t i = 0; i < text.len; i++)
+		if (!ascii_is_digit(text.ptr[i]))
+			return false;
+	return true;
+}
+
+/* What is finer than FOLDED_PARTS rounds up, so that only a whole number has no parts. */
+bool folded_parse_weight(struct span text, int64_t *whole, int64_t *parts)
+{
+	struct span fraction = SPAN("");
+	int64_t step = FOLDED_PARTS;
+
+	span_cut(text, '.', &text, &fraction);
+	while (span_ends(fraction, SPAN("0")))
+		fraction.len--;
+	if (!is_digits(fraction) || !span_to_i64(text, whole))
+		return false;
+	for (*parts = 0; fraction.len > 0 && step > 1; fraction = span_from(fraction, 1))
+		*parts += (fraction.ptr[0] - '0') * (step /= 10);
+	*parts += fraction.len > 0;
+	if (text.ptr[0] == '-')
+		*parts = -*parts;
+	return true;
+}
+
+bool folded_cut_number(struct span *line)
+{
+	struct span weight;
+	int64_t whole, parts;
+
+	return folded_split_weight(*line, line, &weight) &&
+	       folded_parse_weight(weight, &whole, &parts);
+}
+
+static size_t common_prefix(struct span a, struct span b)
+{
+	size_t len = MIN(a.len, b.len), at = 0;
+
+	while (at + SIMD_WIDTH <= len &&
+	       simd_mask(simd_load(a.ptr + at) != simd_load(b.ptr + at)) == 0)
+		at += SIMD_WIDTH;
+	while (at < len && a.ptr[at] == b.ptr[at])
+		at++;
+	return at;
+}
+
+/* Folded files are mostly sorted, so most frames of a line are those of the line before. */
+int folded_read_frames(struct folded_frames *r, struct profile *profile, struct span stack,
+		       struct sample *sample, struct diag *diag)
+{
+	size_t common = common_prefix(stack, buffer_span(&r->previous));
+	struct span rest, name;
+	uint32_t frame;
+
+	while (r->frames.len > 0 && vec_last(&r->frame_ends) >= common)
+		r->frame_ends.len = --r->frames.len;
+	sample->shared = r->frames.len;
+	rest = span_from(stack, r->frames.len > 0 ? vec_last(&r->frame_ends) + 1 : 0);
+	while (span_next(&rest, ';', &name))
+		if (profile_add_named_frame(profile, name, &frame, diag) < 0 ||
+		    vec_push(&r->frames, frame, diag) < 0 ||
+		    vec_push(&r->frame_ends, (uint32_t)(name.ptr + name.len - stack.ptr), diag) <
+			    0 ||
+		    sample_check_depth(r->frames.len, diag) < 0)
+			return -1;
+	sample->frames = r->frames.at;
+	sample->depth = r->frames.len;
+	r->previous.len = common;
+	buffer_add(&r->previous, span_from(stack, common));
+	return buffer_check(&r->previous, diag);
+}
+
+void folded_frames_free(struct folded_frames *r)
+{
+	buffer_free(&r->previous);
+	vec_free(&r->frames);
+	vec_free(&r->frame_ends);
+}
