@@ -252,8 +252,8 @@ void picture_write_frames(struct buffer *out, const struct picture *p, unsigned 
 	/* The script finds where a name ends by counting these from the end of its tooltip. */
 	for (size_t i = 0; i < painter.count_name.len; i++)
 		parentheses += painter.count_name.at[i] == '(';
-	buffer_printf(out, "<g id=\"frames\" data-parts=\"%.0f\" data-parentheses=\"%zu\">\n",
-		      PARTS, parentheses);
+	buffer_printf(out, "<g id=\"frames\"%s data-parts=\"%.0f\" data-parentheses=\"%zu\">\n",
+		      painter.changes.len > 0 ? " class=\"diff\"" : "", PARTS, parentheses);
 	for (size_t i = 0; i < p->layout->boxes.len && !out->failed; i++)
 		add_frame(&painter, p->layout->boxes.at[i]);
 	buffer_add(out, SPAN("</g>\n"));

@@ -17,6 +17,7 @@ static const char style_sheet[] =
 	"text { white-space: pre }\n"
 	"#frames text { pointer-events: none }\n"
 	".live #frames g, #controls text { cursor: pointer }\n"
+	"#frames.diff rect { stroke: #fff; stroke-width: 0.7 }\n"
 	"#frames g:hover rect { stroke: #000; stroke-width: 0.6 }\n"
 	"#frames .caller { opacity: 0.55 }\n"
 	"#frames .match rect { fill: #e25cf0 }\n"

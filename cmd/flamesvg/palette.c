@@ -37,7 +37,7 @@ enum mark palette_take_mark(struct span *name)
 	struct span suffix = span_from(*name, name->len > 4 ? name->len - 4 : name->len);
 
 	if (!span_starts(suffix, SPAN("_[")) || suffix.ptr[3] != ']' ||
-	    !memchr("kjiw", suffix.ptr[2], 4))
+	    !span_contains(SPAN("kjiw"), (struct span){ suffix.ptr + 2, 1 }))
 		return MARK_NONE;
 	name->len -= suffix.len;
 	return (enum mark)suffix.ptr[2];

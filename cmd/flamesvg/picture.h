@@ -7,7 +7,8 @@
 #include "palette.h"
 
 /* In pixels: beside the frames, and between a frame's edge and its label. */
-enum { PICTURE_MARGIN = 10, PICTURE_INSET = 3 };
+#define PICTURE_MARGIN 10
+#define PICTURE_INSET 3
 
 struct style {
 	const char *title, *font, *name_type;
