@@ -217,9 +217,9 @@ static void explain(const struct folder *f, const struct options *options, struc
 		diag_warn(diag, "the output is empty: the input holds no samples");
 		return;
 	}
-	if (f->totals[0] == 0 && f->totals[1] == 0)
+	if (folded_stacks_is_empty(&f->stacks))
 		diag_warn(diag,
-			  "the output is empty: no sample has any weight in %s; "
+			  "the output is empty: no stack has any weight in %s; "
 			  "try --event-filter or --weight",
 			  weight_name(&f->profile, f->column).ptr);
 	for (uint32_t id = 0; id < strtab_count(&f->profile.frames); id++) {

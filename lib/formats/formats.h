@@ -32,6 +32,8 @@ struct format {
 };
 
 extern const struct format graph_format, perf_data_format, pprof_format, folded_format;
+extern const struct format bpftrace_format, dtrace_format, gdb_format, macos_sample_format,
+	spinel_format;
 
 /* Returns NULL with *diag set, listing the names, if there is no such format. */
 const struct format *format_named(const char *name, struct diag *diag);

@@ -80,6 +80,14 @@ static bool has_line(const struct folded_stacks *s, size_t node)
 			     folded_stacks_weight(s, 1, stack - 1) != 0);
 }
 
+bool folded_stacks_is_empty(const struct folded_stacks *s)
+{
+	for (size_t i = 0; i < s->tree.stack_nodes.len; i++)
+		if (has_line(s, s->tree.stack_nodes.at[i]))
+			return false;
+	return true;
+}
+
 static int compare_entries(const void *left, const void *right)
 {
 	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);

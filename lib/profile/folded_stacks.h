@@ -21,6 +21,8 @@ int folded_stacks_name(struct folded_stacks *s, struct span name, uint32_t *id, 
 int folded_stacks_write(const struct folded_stacks *s, struct buffer *out, struct diag *diag);
 /* The same, to a path as output_save takes it. */
 int folded_stacks_save(const struct folded_stacks *s, const char *path, struct diag *diag);
+/* Whether there is no line to write. */
+bool folded_stacks_is_empty(const struct folded_stacks *s);
 void folded_stacks_free(struct folded_stacks *s);
 
 static inline int64_t folded_stacks_weight(const struct folded_stacks *s, size_t side, size_t stack)

@@ -34,12 +34,16 @@ uint32_t weight_count_column(const struct profile *p, const struct recording *re
 	return find_column(p, recording, SPAN("samples"), SPAN(""));
 }
 
-/* Columns are named without the modifiers of "cycles:u" or "cpu-clock/period=1000/". */
+/* Columns are named without the @ of a map or the modifiers of "cycles:u" or
+ * "cpu-clock/period=1000/". */
 static uint32_t find_event(const struct profile *p, const struct recording *r, struct span name)
 {
 	uint32_t found = find_column(p, r, name, SPAN(""));
 	struct span stem, rest;
 
+	if (found == NO_ID && span_starts(name, SPAN("@")))
+		found = find_column(p, r, name.len > 1 ? span_from(name, 1) : SPAN("samples"),
+				    SPAN(""));
 	if (found == NO_ID && span_cut_last(name, ':', &stem, &rest))
 		found = find_column(p, r, stem, SPAN(""));
 	if (found == NO_ID && span_cut(name, '/', &stem, &rest))
@@ -80,7 +84,7 @@ int weight_choose(const struct profile *p, const struct recording *recording,
 		return refuse(p, recording, true, choice.event, diag);
 	if (!choice.weight || strcmp(choice.weight, "period") == 0)
 		*column = *event;
-	else if (strcmp(choice.weight, "samples") == 0)
+	else if (strcmp(choice.weight, "samples") == 0 || strcmp(choice.weight, "count") == 0)
 		*column = weight_count_column(p, recording, *event);
 	else
 		*column = *event = find_event(p, recording, span_of(choice.weight));

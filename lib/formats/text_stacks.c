@@ -1,0 +1,126 @@
+#include "formats/text_stacks.h"
+
+#include "symbol/tidy.h"
+
+static int end_input(struct text_stacks *t, const char *name, struct diag *diag)
+{
+	struct recording_column count = { .column = t->count_column, .is_default = true };
+	struct recording recording = { .name = name, .cut_short = t->cut_short };
+
+	recording.columns = t->columns.len > 0 ? t->columns.at : &count;
+	recording.column_count = MAX(t->columns.len, 1);
+	bad_lines_report(&t->bad, diag);
+	return t->sink->end_input(t->sink, &recording, diag);
+}
+
+int text_stacks_read(struct text_stacks *t, const struct text_syntax *syntax, struct input *in,
+		     const struct read_options *options, struct sink *sink, struct diag *diag)
+{
+	struct span line;
+	int rc;
+
+	t->sink = sink;
+	t->options = options;
+	t->bad = (struct bad_lines){ .in = in, .skip = options->skip_bad };
+	rc = profile_add_count_column(sink->profile, &t->count_column, diag);
+	while (rc >= 0 && (rc = input_line(in, &line, diag)) > 0)
+		if (span_contains(span_trim(line), SPAN("\r")))
+			rc = bad_line(
+				&t->bad, diag,
+				"a carriage return within the line; end lines with LF or CRLF");
+		else if (syntax->read_line(t, line, diag) < 0)
+			rc = diag_locate(diag, DIAG_LINE, in->name, in->line);
+	if (rc == 0 && syntax->finish)
+		rc = syntax->finish(t, diag);
+	if (rc == 0)
+		rc = end_input(t, in->name, diag);
+	vec_free(&t->frames);
+	vec_free(&t->columns);
+	buffer_free(&t->name);
+	return rc;
+}
+
+void text_stacks_add_symbol(struct text_stacks *t, struct span symbol)
+{
+	/* Apple's and illumos's demanglers put this after the hash that tells a Rust name. */
+	struct span clone = SPAN(" (.llvm.");
+	const char *at = memmem(symbol.ptr, symbol.len, clone.ptr, clone.len);
+
+	tidy_symbol(&t->name, at ? span_head(symbol, (size_t)(at - symbol.ptr)) : symbol);
+}
+
+static int add_optional_string(struct profile *p, struct span text, uint32_t *id, struct diag *diag)
+{
+	return text.len > 0 ? profile_add_string(p, text, id, diag) : 0;
+}
+
+int text_stacks_push(struct text_stacks *t, struct text_frame given, struct diag *diag)
+{
+	struct profile *p = t->sink->profile;
+	struct frame frame = { .line = given.line, .flags = given.flags };
+	struct module module = { .kind = given.kind };
+	struct function function = { 0 };
+	uint32_t id;
+
+	if (buffer_check(&t->name, diag) < 0 ||
+	    add_optional_string(p, buffer_span(&t->name), &function.name, diag) < 0 ||
+	    add_optional_string(p, given.file, &function.file, diag) < 0 ||
+	    add_optional_string(p, given.module, &module.path, diag) < 0 ||
+	    profile_add_module(p, module, &function.module, diag) < 0 ||
+	    profile_add_function(p, function, &frame.function, diag) < 0 ||
+	    profile_add_frame(p, frame, &id, diag) < 0 || vec_push(&t->frames, id, diag) < 0)
+		return -1;
+	t->name.len = 0;
+	return sample_check_depth(t->frames.len, diag);
+}
+
+void text_stacks_reverse(struct text_stacks *t, size_t first)
+{
+	for (size_t end = t->frames.len; first + 1 < end; first++, end--) {
+		uint32_t frame = t->frames.at[first];
+
+		t->frames.at[first] = t->frames.at[end - 1];
+		t->frames.at[end - 1] = frame;
+	}
+}
+
+int text_stacks_emit(struct text_stacks *t, const struct sample_value *values, size_t count,
+		     struct diag *diag)
+{
+	struct sample sample = {
+		.frames = t->frames.at,
+		.depth = t->frames.len,
+		.values = values,
+		.value_count = count,
+	};
+
+	return t->sink->add_sample(t->sink, &sample, diag);
+}
+
+int text_stacks_count(struct text_stacks *t, int64_t count, struct diag *diag)
+{
+	return text_stacks_emit(t, &(struct sample_value){ t->count_column, count }, 1, diag);
+}
+
+bool text_frame_locate(struct text_frame *frame, struct span text)
+{
+	struct span file, digits;
+	uint64_t line;
+
+	if (!span_cut_last(text, ':', &file, &digits) || !span_to_u64(digits, &line) ||
+	    line > UINT32_MAX)
+		return false;
+	frame->file = file;
+	frame->line = (uint32_t)line;
+	return true;
+}
+
+bool text_next_line(struct span *head, struct span *line)
+{
+	if (!span_next_line(head, line))
+		return false;
+	for (size_t i = 0; i < line->len; i++)
+		if ((unsigned char)line->ptr[i] < '\t')
+			return false;
+	return true;
+}

@@ -1,0 +1,51 @@
+/* text_stacks.h: what the readers of stacks printed a frame a line have in common. */
+#ifndef CSG_FORMATS_TEXT_STACKS_H
+#define CSG_FORMATS_TEXT_STACKS_H
+
+#include "formats/bad_lines.h"
+#include "formats/formats.h"
+
+/* The first member of a reader's own struct, zeroed. text_stacks_read fills and frees it. */
+struct text_stacks {
+	struct sink *sink;
+	const struct read_options *options;
+	struct bad_lines bad;
+	u32_vec frames;	    /* of the stack that is being read */
+	struct buffer name; /* of the frame that is being read */
+	/* If the reader adds none, there is the count column. */
+	VEC(struct recording_column) columns;
+	uint32_t count_column;
+	uint64_t cut_short;
+};
+
+/* Both return 0, or -1 with *diag set. */
+struct text_syntax {
+	int (*read_line)(struct text_stacks *t, struct span line, struct diag *diag);
+	int (*finish)(struct text_stacks *t, struct diag *diag); /* may be NULL */
+};
+
+/* What is known of a frame besides its name. Any field may be zeroed. */
+struct text_frame {
+	struct span module, file;
+	enum module_kind kind;
+	uint32_t line, flags;
+};
+
+int text_stacks_read(struct text_stacks *t, const struct text_syntax *syntax, struct input *in,
+		     const struct read_options *options, struct sink *sink, struct diag *diag);
+/* Appends to t->name the name of a printed symbol that has no offset. */
+void text_stacks_add_symbol(struct text_stacks *t, struct span symbol);
+/* Appends the frame called t->name to t->frames, and empties the name. */
+int text_stacks_push(struct text_stacks *t, struct text_frame frame, struct diag *diag);
+/* Reverses t->frames from `first` on. */
+void text_stacks_reverse(struct text_stacks *t, size_t first);
+/* Gives the sink t->frames, root first, with this value in the count column. */
+int text_stacks_count(struct text_stacks *t, int64_t count, struct diag *diag);
+int text_stacks_emit(struct text_stacks *t, const struct sample_value *values, size_t count,
+		     struct diag *diag);
+/* Sets the file and line from "FILE:LINE", if the text is that. */
+bool text_frame_locate(struct text_frame *frame, struct span text);
+/* span_next_line for recognisers: it also stops at a line of binary data. */
+bool text_next_line(struct span *head, struct span *line);
+
+#endif
