@@ -83,7 +83,7 @@ debug() {
 }
 
 test_real_backtraces() {
-	local stack='main;(anonymous namespace)::Call<void (int)>::operator();operator<;leaf'
+	local stack='main;(anonymous namespace)::Call<void(int)>::operator();operator<;leaf'
 	debug bt 'bt full' 'thread apply all bt' 'set width 40' bt 'gcore core' >in
 	run 0 foldstacks in
 	expect stdout <<<"$stack 4"

@@ -34,7 +34,7 @@ static const struct {
 	const char *input, *fault, *rest;
 } damaged[] = {
 	{ "\n a`f\n 1\n a`g\n", "in:4: cut short", "a`f 1\n" },
-	{ "\n a`f\nnoise\n 1\n", "in:3: neither", "a`f 1\n" },
+	{ "\n a`f\n 1\n a`f\nnoise\n 1\n", "in:5: neither", "a`f 2\n" },
 	{ "\n a`f\n 99999999999999999999\n a`g\n 1\n", "in:3: the count", "a`g 1\n" },
 	{ "@[\n f\n@[\n g\n]: 1\n", "in:3: cut short", "g 1\n" },
 	{ "@[\n f\n]: count 1, average 2\n", "in:3: the value", "" },
@@ -126,8 +126,9 @@ TEST(output_is_the_sorted_sum)
 	static const char *const names[] = { "a", "a.", "a:", "a<", "ab", "a b", "b", "\303\251" };
 	struct buffer text = { 0 }, want = { 0 }, out = { 0 };
 	struct diag diag = { 0 };
+	uint64_t seed = 1;
 
-	for (uint64_t round = 0, seed = 1; round < 50; round++) {
+	for (uint32_t round = 0; round < 50; round++) {
 		char rows[ROWS][ROW_SIZE];
 
 		text.len = want.len = 0;
