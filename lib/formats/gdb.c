@@ -89,8 +89,8 @@ static bool recognise(struct span head)
 
 	while (text_next_line(&head, &line))
 		if (split_number(line, &number, &text) &&
-		    (drop_address(&text) || span_ends(text, SPAN(" (")) ||
-		     split_frame(text, &symbol, &frame)))
+		    (drop_address(&text) || span_starts(text, SPAN("\033[")) ||
+		     span_ends(text, SPAN(" (")) || split_frame(text, &symbol, &frame)))
 			return true;
 	return false;
 }

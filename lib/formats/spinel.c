@@ -16,7 +16,7 @@ static bool split_row(struct span line, struct span start, struct span *stack, i
 /* In a long report the byte rows lie beyond the head. Without any, it reads as folded stacks do. */
 static bool recognise(struct span head)
 {
-	bool is_whole = head.len < FORMAT_HEAD_SIZE, has_counts = false;
+	bool may_go_on = head.len == FORMAT_HEAD_SIZE, has_counts = false;
 	struct span line, stack;
 	int64_t value;
 
@@ -27,9 +27,9 @@ static bool recognise(struct span head)
 		if (split_row(line, COUNT_ROW, &stack, &value))
 			has_counts = true;
 		else if (line.len > 0 && line.ptr[0] != '#' && head.len > 0)
-			return false;
+			may_go_on = false;
 	}
-	return has_counts && !is_whole;
+	return has_counts && may_go_on;
 }
 
 static int find_bytes_column(struct text_stacks *t, uint32_t *id, struct diag *diag)

@@ -13,9 +13,40 @@ static int end_input(struct text_stacks *t, const char *name, struct diag *diag)
 	return t->sink->end_input(t->sink, &recording, diag);
 }
 
+/* A transcript of a terminal has the colours in which gdb prints names. */
+static struct span without_colours(struct span line, struct buffer *plain)
+{
+	struct span before, codes, rest;
+
+	plain->len = 0;
+	while (span_cut(line, '\033', &before, &rest) && span_starts(rest, SPAN("[")) &&
+	       span_cut(rest, 'm', &codes, &rest) &&
+	       strspn(codes.ptr + 1, "0123456789;") == codes.len - 1) {
+		buffer_add(plain, before);
+		line = rest;
+	}
+	if (plain->len == 0)
+		return line;
+	buffer_add(plain, line);
+	return buffer_span(plain);
+}
+
+static int read_line(struct text_stacks *t, const struct text_syntax *syntax, struct span line,
+		     struct buffer *plain, struct diag *diag)
+{
+	line = without_colours(line, plain);
+	if (buffer_check(plain, diag) < 0)
+		return -1;
+	if (span_contains(span_trim(line), SPAN("\r")))
+		return bad_line(&t->bad, diag,
+				"a carriage return within the line; end lines with LF or CRLF");
+	return syntax->read_line(t, line, diag);
+}
+
 int text_stacks_read(struct text_stacks *t, const struct text_syntax *syntax, struct input *in,
 		     const struct read_options *options, struct sink *sink, struct diag *diag)
 {
+	struct buffer plain = { 0 };
 	struct span line;
 	int rc;
 
@@ -24,11 +55,7 @@ int text_stacks_read(struct text_stacks *t, const struct text_syntax *syntax, st
 	t->bad = (struct bad_lines){ .in = in, .skip = options->skip_bad };
 	rc = profile_add_count_column(sink->profile, &t->count_column, diag);
 	while (rc >= 0 && (rc = input_line(in, &line, diag)) > 0)
-		if (span_contains(span_trim(line), SPAN("\r")))
-			rc = bad_line(
-				&t->bad, diag,
-				"a carriage return within the line; end lines with LF or CRLF");
-		else if (syntax->read_line(t, line, diag) < 0)
+		if (read_line(t, syntax, line, &plain, diag) < 0)
 			rc = diag_locate(diag, DIAG_LINE, in->name, in->line);
 	if (rc == 0 && syntax->finish)
 		rc = syntax->finish(t, diag);
@@ -37,6 +64,7 @@ int text_stacks_read(struct text_stacks *t, const struct text_syntax *syntax, st
 	vec_free(&t->frames);
 	vec_free(&t->columns);
 	buffer_free(&t->name);
+	buffer_free(&plain);
 	return rc;
 }
 

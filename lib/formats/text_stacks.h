@@ -36,7 +36,7 @@ int text_stacks_read(struct text_stacks *t, const struct text_syntax *syntax, st
 /* Appends to t->name the name of a printed symbol that has no offset. */
 void text_stacks_add_symbol(struct text_stacks *t, struct span symbol);
 /* Appends the frame called t->name to t->frames, and empties the name. */
-int text_stacks_push(struct text_stacks *t, struct text_frame frame, struct diag *diag);
+int text_stacks_push(struct text_stacks *t, struct text_frame given, struct diag *diag);
 /* Reverses t->frames from `first` on. */
 void text_stacks_reverse(struct text_stacks *t, size_t first);
 /* Gives the sink t->frames, root first, with this value in the count column. */

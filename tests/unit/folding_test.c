@@ -23,6 +23,7 @@ static const struct {
 	{ REPORT
 	  "    +   2 f(int)  (in b.dylib) + 1,2  [0x2,0x3]\n    +   1 ???  [0x9]\n" REPORT_END,
 	  "Thread_1;a`main 2\nThread_1;a`main;??? 1\nThread_1;a`main;b`f 2\n" },
+	{ "#0  \033[34m0x1\033[m in \033[33mmain\033[m (\033[36mn\033[m=1)\n", "main 1\n" },
 	{ "alloc;f;T 1\nalloc;f;T 2\n# bytes f;T 64\n", "alloc;f;T 3\n" },
 	/* Folded stacks that look like the others. */
 	{ "alloc;f 1\nmain 2\n", "alloc;f 1\nmain 2\n" },
