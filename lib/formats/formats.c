@@ -4,8 +4,9 @@
 
 /* The first that recognises the content reads it, so stricter formats come first. */
 static const struct format *const formats[] = {
-	&graph_format, &perf_data_format, &spinel_format, &macos_sample_format, &bpftrace_format,
-	&gdb_format,   &dtrace_format,	  &folded_format, &folded_plain_format, &pprof_format,
+	&graph_format,	      &perf_data_format,    &perf_script_format, &spinel_format,
+	&macos_sample_format, &bpftrace_format,	    &gdb_format,	 &dtrace_format,
+	&folded_format,	      &folded_plain_format, &pprof_format,
 };
 
 static const char *list_names(struct buffer *names)

@@ -31,6 +31,7 @@ struct format {
 			    struct diag *diag);
 };
 
+extern const struct format perf_script_format;
 extern const struct format graph_format, perf_data_format, pprof_format, folded_format;
 extern const struct format bpftrace_format, dtrace_format, gdb_format, macos_sample_format,
 	spinel_format;

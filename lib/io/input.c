@@ -37,16 +37,17 @@ static int make_room(struct input *in, struct diag *diag)
 	return in->capacity - len < READ_SIZE ? diag_file(diag, in->name, "out of memory") : 0;
 }
 
-static int read_file(struct input *in, struct diag *diag)
+/* Adds to *len what it read. */
+static int read_file(struct input *in, char *to, size_t room, size_t *len, struct diag *diag)
 {
 	ssize_t got;
 
 	do
-		got = read(in->fd, in->storage + in->unread.len, READ_SIZE);
+		got = read(in->fd, to, room);
 	while (got < 0 && errno == EINTR);
 	if (got < 0)
 		return diag_errno(diag, in->name, "cannot read");
-	in->unread.len += (size_t)got;
+	*len += (size_t)got;
 	in->at_end = got == 0;
 	return 0;
 }
@@ -94,7 +95,9 @@ static int fill(struct input *in, struct diag *diag)
 {
 	if (make_room(in, diag) < 0)
 		return -1;
-	return in->decoder ? read_decoded(in, diag) : read_file(in, diag);
+	if (in->decoder)
+		return read_decoded(in, diag);
+	return read_file(in, in->storage + in->unread.len, READ_SIZE, &in->unread.len, diag);
 }
 
 void input_close(struct input *in)
@@ -126,6 +129,31 @@ void input_consume(struct input *in, size_t count)
 {
 	in->unread = span_from(in->unread, count);
 	in->offset += count;
+}
+
+int input_read(struct input *in, char *to, size_t size, size_t *got, struct diag *diag)
+{
+	uint64_t start = in->offset;
+
+	for (*got = 0; *got < size && (in->unread.len > 0 || !in->at_end);) {
+		size_t len = MIN(in->unread.len, size - *got);
+
+		memcpy(to + *got, in->unread.ptr, len);
+		input_consume(in, len);
+		*got += len;
+		if (len == 0 &&
+		    (in->decoder ? fill(in, diag)
+				 : read_file(in, to + *got, size - *got, got, diag)) < 0)
+			return -1;
+	}
+	in->offset = start + *got;
+	return 0;
+}
+
+void input_widen_pipe(const struct input *in)
+{
+	/* Only a hint: it fails for anything but a pipe, and past the user's quota. */
+	(void)fcntl(in->fd, F_SETPIPE_SZ, 1 << 20);
 }
 
 /* Waits for no byte after one that differs, since a coprocess may have sent only a short line. */

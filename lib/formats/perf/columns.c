@@ -50,6 +50,14 @@ static void write_name(struct buffer *out, const struct perf_events *events, siz
 		buffer_printf(out, "#%zu", equal_before + 1);
 }
 
+static bool is_taken(const struct perf_columns *columns, uint32_t column)
+{
+	for (size_t i = 0; i < columns->all.len; i++)
+		if (columns->all.at[i].column == column)
+			return true;
+	return false;
+}
+
 static int add_pair(struct perf_columns *columns, const struct perf_event_attr *attr,
 		    struct buffer *name, struct profile *profile, struct event_columns *out,
 		    struct diag *diag)
@@ -62,6 +70,12 @@ static int add_pair(struct perf_columns *columns, const struct perf_event_attr *
 				RECORDING_MAX_COLUMNS / 2);
 	if (profile_add_column(profile, buffer_span(name), unit, &out->period, diag) < 0)
 		return -1;
+	/* In a stream, "cycles:u" may have taken the plain name before "cycles" was heard of. */
+	if (is_taken(columns, out->period)) {
+		buffer_printf(name, "#%zu", columns->by_event.len + 1);
+		if (profile_add_column(profile, buffer_span(name), unit, &out->period, diag) < 0)
+			return -1;
+	}
 	buffer_add(name, SPAN("-samples"));
 	if (buffer_check(name, diag) < 0 ||
 	    (is_first ? profile_add_count_column(profile, &out->count, diag)
