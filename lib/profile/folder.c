@@ -67,9 +67,14 @@ static struct span function_name(const struct folder *f, uint32_t frame)
 }
 
 /* An inline chain of a JIT is always marked, as the flame graph scripts do. */
-static struct span mark_of(const struct fold_options *options, const struct frame *frame,
-			   enum module_kind kind)
+static struct span mark_of(const struct folder *f, const struct frame *frame,
+			   const struct module *module)
 {
+	const struct fold_options *options = &f->options;
+	/* Those scripts also count the vdso, which the kernel supplies, as kernel code. */
+	bool is_vdso = span_equal(profile_string(&f->profile, module->path), SPAN("[vdso]"));
+	enum module_kind kind = is_vdso ? MODULE_KERNEL : module->kind;
+
 	if (frame->flags & FRAME_INLINED && (options->mark_inlined || kind == MODULE_JIT))
 		return SPAN("_[i]");
 	if (kind == MODULE_KERNEL && options->mark_kernel)
@@ -95,8 +100,7 @@ static int name_frame(struct folder *f, const struct sample *sample, size_t at, 
 	const struct frame *frame = profile_frame(&f->profile, id);
 	const struct function *function = profile_function(&f->profile, frame->function);
 	struct span text = function_name(f, id);
-	struct span mark =
-		mark_of(&f->options, frame, profile_module(&f->profile, function->module)->kind);
+	struct span mark = mark_of(f, frame, profile_module(&f->profile, function->module));
 
 	/* As perf spells it. */
 	if (sample->addresses && span_equal(text, SPAN("<unknown>")))

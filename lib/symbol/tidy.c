@@ -162,11 +162,8 @@ static void add_rust_path(struct buffer *out, struct span path)
 /* As in "Ljava/io/File;::open". */
 static bool is_java_descriptor(struct span name)
 {
-	struct span class_name, method;
-
-	return span_starts(name, SPAN("L")) && span_cut(name, ';', &class_name, &method) &&
-	       span_contains(class_name, SPAN("/")) && !span_contains(class_name, SPAN(":")) &&
-	       !span_contains(class_name, SPAN(" "));
+	return span_starts(name, SPAN("L")) &&
+	       span_starts(span_from(name, word_length(name)), SPAN("/"));
 }
 
 void tidy_symbol(struct buffer *out, struct span symbol)

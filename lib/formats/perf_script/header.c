@@ -34,7 +34,9 @@ static bool parse_ids(struct span text, struct script_header *h)
 	struct span pid = SPAN("0"), tid = text;
 	int32_t ids[2];
 
-	span_cut(text, '/', &pid, &tid);
+	/* An unknown process is 0, which beside thread 0 would read as the idle task's own id. */
+	if (!span_cut(text, '/', &pid, &tid) && span_equal(tid, SPAN("0")))
+		pid = SPAN("-1");
 	if (!parse_id(pid, &ids[0]) || !parse_id(tid, &ids[1]))
 		return false;
 	h->pid = ids[0];
