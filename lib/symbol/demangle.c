@@ -48,6 +48,47 @@ static size_t legacy_rust_length(struct span symbol)
 	return 0;
 }
 
+/*
+ * Most C++ symbols are only identifiers, perhaps with a constructor or destructor last, as in
+ * "_ZN4llvm5Value4dumpEv". Copying those is several times quicker than building their tree.
+ */
+static bool append_plain_name(struct buffer *out, struct span symbol)
+{
+	const char *at = symbol.ptr + 3, *end = symbol.ptr + symbol.len;
+	struct span last = SPAN("");
+	size_t start = out->len;
+
+	if (!span_starts(symbol, SPAN("_ZN")))
+		return false;
+	at += at < end && *at == 'K';
+	while (at < end && *at > '0' && *at <= '9') {
+		size_t len = 0;
+
+		while (at < end && ascii_is_digit(*at) && len < symbol.len)
+			len = len * 10 + (size_t)(*at++ - '0');
+		if (len >= (size_t)(end - at) ||
+		    span_starts((struct span){ at, len }, SPAN("_GLOBAL_"))) {
+			at = end;
+			break;
+		}
+		if (last.len > 0)
+			buffer_add(out, SPAN("::"));
+		last = (struct span){ at, len };
+		buffer_add(out, last);
+		at += len;
+	}
+	if (last.len > 0 && end - at > 2 && (*at == 'C' || *at == 'D') &&
+	    (at[1] == '1' || at[1] == '2')) {
+		buffer_add(out, *at == 'C' ? SPAN("::") : SPAN("::~"));
+		buffer_add(out, last);
+		at += 2;
+	}
+	if (last.len > 0 && at < end && *at == 'E')
+		return true;
+	out->len = start;
+	return false;
+}
+
 static bool append_name(struct buffer *out, struct span symbol, bool is_rust, int options)
 {
 	char text[DEMANGLE_MAX_SYMBOL + 1];
@@ -77,6 +118,8 @@ size_t demangle_append(struct buffer *out, struct span symbol, bool with_paramet
 	if (legacy > 0 && append_name(out, span_head(symbol, legacy), true, 0))
 		return legacy;
 	span_cut(symbol, '.', &symbol, &suffix);
+	if (!with_parameters && append_plain_name(out, symbol))
+		return symbol.len;
 	is_rust = symbol.ptr[1] == 'R';
 	return append_name(out, symbol, is_rust, is_rust ? 0 : options) ? symbol.len : 0;
 }
@@ -112,10 +155,10 @@ const char *demangle_symbol(struct arena *arena, const char *symbol, struct diag
 static bool is_clone_word(struct span text, bool numbered)
 {
 	/* The last ones are also ordinary names, but for the number after them. */
-	static const char *const words[] = { "cold",	   "isra",    "constprop", "lto_priv",
-					     "localalias", "argprom", "argelim",   "__uniq",
-					     "__part",	   "part",    "llvm",	   "specialized",
-					     "clone" };
+	static const char *const words[] = { "cold",	    "warm",	  "isra",    "constprop",
+					     "lto_priv",    "localalias", "argprom", "argelim",
+					     "__uniq",	    "__part",	  "part",    "llvm",
+					     "specialized", "clone" };
 
 	for (size_t i = 0; i < COUNT_OF(words) - (numbered ? 0 : 4); i++)
 		if (span_equal(text, span_of(words[i])))

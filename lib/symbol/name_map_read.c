@@ -86,6 +86,8 @@ static const char *likely_mistake(struct span key, struct span name)
 		return "a count in place of a name; the stacks to rename go on stdin";
 	if (key.len >= 8 && ascii_is_digit(key.ptr[0]) && span_hex_to_u64(key, &number))
 		return "an address in place of a symbol; --exe names addresses";
+	if (key.ptr[0] == '"')
+		return "write the columns without quotes, with a tab between them";
 	if (!is_pattern(key) && (key.ptr[0] == '^' || span_contains(key, SPAN(".*"))))
 		return "write a pattern between slashes, as in /^gc_/";
 	if (span_ends(key, SPAN(",")) || span_ends(key, SPAN(";")) ||
@@ -136,6 +138,8 @@ int name_map_read(struct name_map *map, struct input *in, struct diag *diag)
 		return diag_file(diag, in->name,
 				 "binary data is no map; a program goes after "
 				 "--exe, and a graph on stdin");
+	if (span_trim(content).len == 0)
+		diag_warn(diag, "%s: the map is empty", in->name);
 	if (is_json(span_trim(content)))
 		return read_json(map, in->name, content, diag);
 	if (span_contains(span_trim(content), SPAN("\r")) && !span_contains(content, SPAN("\n")))

@@ -26,7 +26,7 @@ test_stacks_that_become_equal_are_added() {
 	write_map
 	gives 'm;sp_fib 1\r\nm;sp_fib.isra.0.cold 2\r\nm;sp_fib2 4\r\nm;sp_A_ok_p.part.1 8' \
 		'm;A#ok? | A#ok_p 8\nm;fib 3\nm;sp_fib2 4\n' map.json
-	gives 'f.cold 1\nf.llvm.123 2\nf [clone .cold] 4\n' 'f 7\n'
+	gives 'f.cold 1\nf.llvm.123.warm 2\nf [clone .cold] 4\n' 'f 7\n'
 	gives 'm;_Z1fi 1\nm;_Z1fd.cold 2\n' 'm;f 3\n'
 	gives 'm;_Z1fi 1\nm;_Z1fd.cold 2\n' 'm;f(double).cold 2\nm;f(int) 1\n' --params --keep-clones
 }
@@ -90,6 +90,8 @@ test_real_symbols_agree_with_cxxfilt() {
 	symmap --params <symbols >ours
 	c++filt --no-verbose <symbols | expect ours
 	expect_match ours 'std::locale::classic\(\)'
+	symmap <symbols >ours
+	c++filt --no-verbose -p <symbols | expect ours
 }
 
 test_long_symbols() {
@@ -111,9 +113,11 @@ test_graphs_keep_linkage_names() {
 	printf '0\t7\tm\n3\t3\tfib\n4\t4\tapp::sum::<[u8; 4]>\n' | expect rows
 	run 0 csgquery path out.csg "m -> $V0"
 	expect_match stdout $'^hot\t4\t'
-	symmap map.json <out.csg | cmp - out.csg
+	run 0 symmap map.json <out.csg
+	cmp stdout out.csg
 	pprof2csg "$TESTS/data/small.pb" >plain.csg
-	symmap <plain.csg | cmp - plain.csg
+	run 0 symmap <plain.csg
+	cmp stdout plain.csg
 }
 
 test_addresses_get_their_inlined_frames() {
@@ -172,6 +176,7 @@ test_bad_maps_are_refused() {
 		^gc_ GC|between slashes
 		main;f 12|go on stdin
 		f = g|only a tab or spaces
+		"f"\t"g"|without quotes
 		a\tb\tc|more than two columns
 		\x7fELF\0|--exe
 	END
