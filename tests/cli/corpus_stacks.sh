@@ -8,6 +8,7 @@ as_the_peer_has_it() {
 	case $1 in
 	dtrace-stack-ustack)
 		# inferno cuts a demangled name at its last "<", so that different methods become one frame.
+		# shellcheck disable=SC2016 # The backquotes are DTrace's.
 		sed -E 's/(`<?tokio[^;`]*::[^;`]*)<[^;<]*(;| [0-9]+$)/\1\2/g'
 		;;
 	sample-basic)

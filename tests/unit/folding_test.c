@@ -169,6 +169,70 @@ TEST(a_name_stays_one_frame_on_one_line)
 	folded_stacks_free(&stacks);
 }
 
+static uint32_t add_frame(struct profile *p, const char *name, enum module_kind kind,
+			  uint32_t flags)
+{
+	struct function function = { 0 };
+	struct frame frame = { .flags = flags };
+	struct diag diag = { 0 };
+	uint32_t id;
+
+	assert_ok(profile_add_string(p, span_of(name), &function.name, &diag));
+	assert_ok(profile_add_module(p, (struct module){ .kind = kind }, &function.module, &diag));
+	assert_ok(profile_add_function(p, function, &frame.function, &diag));
+	assert_ok(profile_add_frame(p, frame, &id, &diag));
+	return id;
+}
+
+/* Two threads with the same frames at different addresses, and then a sample without frames. */
+static void expect_printed(struct fold_options options, const char *want)
+{
+	struct recording_column column = { .is_default = true };
+	struct recording recording = { .name = "in", .columns = &column, .column_count = 1 };
+	struct buffer out = { 0 };
+	struct diag diag = { 0 };
+	struct folder f;
+
+	assert_ok(folder_init(&f, &options, &diag));
+	assert_ok(profile_add_count_column(&f.profile, &column.column, &diag));
+	uint32_t frames[] = { add_frame(&f.profile, "", MODULE_USER, 0),
+			      add_frame(&f.profile, "i", MODULE_USER, FRAME_INLINED),
+			      add_frame(&f.profile, "j", MODULE_JIT, 0),
+			      add_frame(&f.profile, "k", MODULE_KERNEL, 0) };
+	uint64_t addresses[COUNT_OF(frames)] = { 0 };
+	struct sample_value one = { column.column, 1 };
+	struct sample s = {
+		.frames = frames, .addresses = addresses, .values = &one, .value_count = 1, .pid = 7
+	};
+
+	assert_ok(profile_add_string(&f.profile, SPAN("a b"), &s.command, &diag));
+	for (s.tid = 7; s.tid <= 9; s.tid++) {
+		s.depth = s.tid < 9 ? COUNT_OF(frames) : 0;
+		s.shared = s.tid == 8 ? s.depth : 0;
+		addresses[0] += 0xa;
+		assert_ok(f.sink.add_sample(&f.sink, &s, &diag));
+	}
+	assert_ok(f.sink.end_input(&f.sink, &recording, &diag));
+	assert_ok(folded_stacks_write(&f.stacks, &out, &diag));
+	assert_span(buffer_span(&out), want);
+	buffer_free(&out);
+	folder_free(&f);
+}
+
+TEST(prints_roots_marks_and_addresses)
+{
+	expect_printed((struct fold_options){ .root = FOLD_ROOT_PID },
+		       "a_b-7 1\na_b-7;[unknown];i;j;k 2\n");
+	expect_printed((struct fold_options){ .root = FOLD_ROOT_TID },
+		       "a_b-7/7;[unknown];i;j;k 1\na_b-7/8;[unknown];i;j;k 1\na_b-7/9 1\n");
+	expect_printed((struct fold_options){ .root = FOLD_ROOT_NONE, .addresses = true },
+		       "[unknown <14>];i;j;k 1\n[unknown <a>];i;j;k 1\na_b 1\n");
+	expect_printed((struct fold_options){ .mark_kernel = true,
+					      .mark_jit = true,
+					      .mark_inlined = true },
+		       "a_b 1\na_b;[unknown];i_[i];j_[j];k_[k] 2\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -176,6 +240,7 @@ int main(void)
 		cmocka_unit_test(refuses_or_skips_damage),
 		cmocka_unit_test(random_damage_gives_lines_or_a_located_fault),
 		cmocka_unit_test(output_is_the_sorted_sum),
+		cmocka_unit_test(prints_roots_marks_and_addresses),
 		cmocka_unit_test(a_name_stays_one_frame_on_one_line),
 	};
 
