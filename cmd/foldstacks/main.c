@@ -194,6 +194,7 @@ static int parse_options(int argc, char **argv, struct options *options, struct 
 		cli_usage_error("--diff takes two files");
 	if (options->normalize && !options->fold.diff)
 		cli_usage_error("--normalize needs --diff");
+	options->read.names_only = options->fold.place == FOLD_PLACE_NONE;
 	options->fold.skip_after = options->skip_after.at;
 	options->fold.skip_after_count = options->skip_after.len;
 	return 0;

@@ -14,9 +14,10 @@ enum read_offsets { OFFSETS_DROPPED, OFFSETS_CUSTOMARY, OFFSETS_KEPT };
 
 /* A zeroed struct gives the defaults. */
 struct read_options {
-	const struct format *from;   /* NULL to tell the format from the content */
-	bool skip_bad;		     /* count malformed lines of text, and go on; see bad_lines.h */
-	bool drop_waiting;	     /* leave out the waiting threads of macOS sample */
+	const struct format *from; /* NULL to tell the format from the content */
+	bool names_only;   /* a reader may leave out files and lines, where that is quicker */
+	bool skip_bad;	   /* count malformed lines of text, and go on; see bad_lines.h */
+	bool drop_waiting; /* leave out the waiting threads of macOS sample */
 	bool two_weights, fractions; /* the sink knows these columns of folded.h */
 	enum read_offsets offsets;
 	unsigned threads; /* the most that a reader may use; 0 for one a core */

@@ -260,6 +260,19 @@ static void map_rest(struct input *in, size_t limit)
 	lseek(in->fd, 0, SEEK_END);
 }
 
+bool input_map(struct input *in)
+{
+	map_rest(in, 0);
+	return in->mapping.ptr != NULL;
+}
+
+void input_shed(const struct input *in)
+{
+	if (in->mapping.ptr)
+		madvise((void *)in->mapping.ptr, (size_t)(in->unread.ptr - in->mapping.ptr),
+			MADV_DONTNEED);
+}
+
 /* Decodes a file afresh in one step, if its decoder can. Any other input is left as it is. */
 static void decode_whole(struct input *in, size_t limit)
 {

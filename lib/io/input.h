@@ -46,6 +46,11 @@ void input_widen_pipe(const struct input *in);
 /* Consumes all that is left, mapping it where it can. More than `limit` bytes is an error. */
 int input_all(struct input *in, size_t limit, struct span *out, struct diag *diag);
 
+/* Maps what is left of a plain file, if it can. Then all spans last until input_close. */
+bool input_map(struct input *in);
+/* Lets the system take back the memory behind consumed bytes of a mapping. They stay readable. */
+void input_shed(const struct input *in);
+
 /* Returns 1 with the next line, less its LF or CRLF; 0 at the end; or -1 with *diag set. */
 int input_line(struct input *in, struct span *out, struct diag *diag);
 /* True if input_line can answer without reading, and so without blocking. */

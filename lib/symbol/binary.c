@@ -18,7 +18,7 @@ struct binary {
 	struct elf_file file, debug_file;
 	struct elf_symbols symbols;
 	struct debug_info *info;
-	bool tried_info, tried_unwind;
+	bool tried_info, tried_unwind, omits_lines;
 	Dwarf_CFI *unwind;
 	source_frame_vec frames;
 	VEC(struct named_function) named; /* by symbol */
@@ -147,12 +147,18 @@ static const struct source_function *name_function(struct binary *binary,
 	return function->name ? function : NULL;
 }
 
-int binary_load_dwarf(struct binary *binary, struct diag *diag)
+void binary_omit_lines(struct binary *binary)
+{
+	binary->omits_lines = true;
+}
+
+static int load_dwarf(struct binary *binary, struct diag *diag)
 {
 	if (binary->tried_info)
 		return 0;
 	binary->tried_info = true;
-	return binary_has_dwarf(binary) ? debug_info_open(&binary->info, dwarf_file(binary), diag)
+	return binary_has_dwarf(binary) ? debug_info_open(&binary->info, dwarf_file(binary),
+							  !binary->omits_lines, diag)
 					: 0;
 }
 
@@ -163,7 +169,7 @@ int binary_locate(struct binary *binary, uint64_t address, struct source_locatio
 	const struct symbol *symbol = symbol_table_find(table, address);
 	source_frame_vec *frames = &binary->frames;
 
-	if (binary_load_dwarf(binary, diag) < 0)
+	if (load_dwarf(binary, diag) < 0)
 		return -1;
 	frames->len = 0;
 	out->end = symbol_table_boundary(table, address);

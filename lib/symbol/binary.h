@@ -48,8 +48,8 @@ const struct symbol *binary_symbols(const struct binary *binary, size_t *count);
 /* The symbol that covers address, or NULL. */
 const struct symbol *binary_symbol_at(const struct binary *binary, uint64_t address);
 
-/* Opens and indexes the DWARF now, which is otherwise done on first use. */
-int binary_load_dwarf(struct binary *binary, struct diag *diag);
+/* Before the first binary_locate: files and line tables are not wanted, which saves much time. */
+void binary_omit_lines(struct binary *binary);
 /*
  * The inline chain at address, from DWARF or else from the symbol alone; depth is 0 when neither
  * knows it. out->frames is borrowed until the next call. Fails only when memory runs out.

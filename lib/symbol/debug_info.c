@@ -37,6 +37,7 @@ struct debug_info {
 	void *sections, *shared_sections;
 	struct elf_file shared_file;
 	uint64_t code_start;
+	bool with_lines;
 	VEC(struct unit) units;
 	VEC(struct unit_range) ranges;
 	/* Functions and full paths, each made once and found by an address inside libdw. */
@@ -94,14 +95,14 @@ static const char *full_path(struct debug_info *info, const struct unit *unit, c
 }
 
 /* Not dwarf_decl_file, which in libdw 0.188 refuses file 0, the main file in DWARF 5. */
-static const char *file_in(Dwarf_Attribute *attribute)
+static const char *file_in(const struct debug_info *info, Dwarf_Attribute *attribute)
 {
 	Dwarf_Files *files;
 	Dwarf_Half version;
 	Dwarf_Die unit;
 	uint32_t index = number_in(attribute);
 
-	if (!attribute ||
+	if (!attribute || !info->with_lines ||
 	    !dwarf_cu_die(attribute->cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
 	    (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
 		return NULL;
@@ -137,7 +138,8 @@ static const struct source_function *function_of(struct debug_info *info, const 
 		function->name = name ? qualify_name(&info->arena, die, name, diag) : "";
 	function->linkage = linkage ? linkage : name ? name : "";
 	function->file = full_path(
-		info, unit, file_in(dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute)), diag);
+		info, unit, file_in(info, dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute)),
+		diag);
 	function->first_line = number_in(dwarf_attr_integrate(&die, DW_AT_decl_line, &attribute));
 	return function->name && function->file ? remember(info, die.addr, function, diag) : NULL;
 }
@@ -148,8 +150,8 @@ static int describe_scope(struct debug_info *info, const struct unit *unit, stru
 	Dwarf_Die *die = &scope->die;
 	Dwarf_Attribute attribute;
 
-	scope->call.file =
-		full_path(info, unit, file_in(dwarf_attr(die, DW_AT_call_file, &attribute)), diag);
+	scope->call.file = full_path(
+		info, unit, file_in(info, dwarf_attr(die, DW_AT_call_file, &attribute)), diag);
 	scope->call.line = number_in(dwarf_attr(die, DW_AT_call_line, &attribute));
 	scope->call.column = number_in(dwarf_attr(die, DW_AT_call_column, &attribute));
 	scope->call.discriminator = number_in(dwarf_attr(die, ATTRIBUTE_DISCRIMINATOR, &attribute));
@@ -165,7 +167,8 @@ static int read_unit(struct debug_info *info, struct unit *unit, struct diag *di
 
 	unit->is_read = true;
 	unit->directory = text_of(&unit->die, DW_AT_comp_dir);
-	if (dwarf_getsrclines(&unit->die, &unit->lines, &unit->line_count) != 0)
+	if (!info->with_lines ||
+	    dwarf_getsrclines(&unit->die, &unit->lines, &unit->line_count) != 0)
 		unit->line_count = 0;
 	/* The assembler describes each alias of a function; the symbol table picks the best. */
 	if (dwarf_srclang(&unit->die) == DW_LANG_Mips_Assembler)
@@ -262,8 +265,47 @@ int debug_info_locate(struct debug_info *info, uint64_t address, source_frame_ve
 	return 0;
 }
 
+static int add_range(struct debug_info *info, struct unit_range range, struct diag *diag)
+{
+	if (range.start < info->code_start || range.start >= range.end)
+		return 0;
+	return vec_push(&info->ranges, range, diag);
+}
+
+/* From .debug_aranges, which is far quicker than asking each unit. *listed is by unit offset. */
+static int index_listed_units(struct debug_info *info, struct map *listed, struct diag *diag)
+{
+	Dwarf_Aranges *table;
+	size_t count;
+
+	if (dwarf_getaranges(info->dwarf, &table, &count) != 0)
+		return 0;
+	for (size_t i = 0; i < count; i++) {
+		Dwarf_Addr start;
+		Dwarf_Word size;
+		Dwarf_Off offset;
+
+		if (dwarf_getarangeinfo(dwarf_onearange(table, i), &start, &size, &offset) != 0)
+			continue;
+		uint32_t id = map_get(listed, offset);
+		struct unit unit = { 0 };
+
+		if (id == NO_ID) {
+			id = (uint32_t)info->units.len;
+			if (!dwarf_offdie(info->dwarf, offset, &unit.die))
+				continue;
+			if (vec_push(&info->units, unit, diag) < 0 ||
+			    map_put(listed, offset, id, diag) < 0)
+				return -1;
+		}
+		if (add_range(info, (struct unit_range){ start, start + size, id }, diag) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 /* From the units' own ranges, since Clang writes no .debug_aranges. */
-static int index_units(struct debug_info *info, struct diag *diag)
+static int index_other_units(struct debug_info *info, const struct map *listed, struct diag *diag)
 {
 	struct unit unit = { 0 };
 	Dwarf_Addr base;
@@ -274,16 +316,27 @@ static int index_units(struct debug_info *info, struct diag *diag)
 		size_t before = info->ranges.len;
 		ptrdiff_t at = 0;
 
-		while (unit.die.addr &&
-		       (at = dwarf_ranges(&unit.die, at, &base, &range.start, &range.end)) > 0)
-			if (range.start >= info->code_start && range.start < range.end &&
-			    vec_push(&info->ranges, range, diag) < 0)
+		if (!unit.die.addr || map_get(listed, dwarf_dieoffset(&unit.die)) != NO_ID)
+			continue;
+		while ((at = dwarf_ranges(&unit.die, at, &base, &range.start, &range.end)) > 0)
+			if (add_range(info, range, diag) < 0)
 				return -1;
 		if (info->ranges.len > before && vec_push(&info->units, unit, diag) < 0)
 			return -1;
 	}
-	ADDRESS_SORT(&info->ranges);
 	return 0;
+}
+
+static int index_units(struct debug_info *info, struct diag *diag)
+{
+	struct map listed = { 0 };
+	int status = index_listed_units(info, &listed, diag) < 0
+			     ? -1
+			     : index_other_units(info, &listed, diag);
+
+	map_free(&listed);
+	ADDRESS_SORT(&info->ranges);
+	return status;
 }
 
 static uint64_t find_code_start(Elf *elf)
@@ -309,13 +362,14 @@ static bool attach_shared(struct debug_info *info, const struct elf_file *file)
 		return size == 0;
 	build_id_format(build_id, id, (size_t)size);
 	if (debug_file_open_shared(&info->shared_file, file, name, build_id))
-		info->shared_dwarf =
-			debug_sections_open(&info->shared_sections, &info->shared_file);
+		info->shared_dwarf = debug_sections_open(&info->shared_sections, &info->shared_file,
+							 info->with_lines);
 	dwarf_setalt(info->dwarf, info->shared_dwarf);
 	return info->shared_dwarf != NULL;
 }
 
-int debug_info_open(struct debug_info **out, const struct elf_file *file, struct diag *diag)
+int debug_info_open(struct debug_info **out, const struct elf_file *file, bool with_lines,
+		    struct diag *diag)
 {
 	struct debug_info *info = calloc(1, sizeof *info);
 	int status = 0;
@@ -324,7 +378,8 @@ int debug_info_open(struct debug_info **out, const struct elf_file *file, struct
 	if (!info)
 		return diag_no_memory(diag);
 	info->code_start = find_code_start(file->elf);
-	info->dwarf = debug_sections_open(&info->sections, file);
+	info->with_lines = with_lines;
+	info->dwarf = debug_sections_open(&info->sections, file, with_lines);
 	if (!info->dwarf)
 		diag_warn(diag, "%s: cannot read its DWARF (%s), so it has no lines", file->path,
 			  dwarf_errmsg(-1));

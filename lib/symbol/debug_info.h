@@ -13,7 +13,8 @@ struct debug_info;
 typedef VEC(struct source_frame) source_frame_vec;
 
 /* Sets *out to NULL if the file, which must outlive it, has no DWARF that can be read. */
-int debug_info_open(struct debug_info **out, const struct elf_file *file, struct diag *diag);
+int debug_info_open(struct debug_info **out, const struct elf_file *file, bool with_lines,
+		    struct diag *diag);
 /* Accepts NULL. */
 void debug_info_close(struct debug_info *info);
 /* The tables of .debug_frame, borrowed, or NULL. */

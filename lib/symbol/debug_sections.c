@@ -7,6 +7,7 @@
 #include <string.h>
 #include <zstd.h>
 
+#include "base/memory.h"
 #include "base/util.h"
 
 /* ELFCOMPRESS_ZSTD, which older headers lack. */
@@ -17,7 +18,7 @@ enum { WORTH_A_THREAD = 256 << 10, MAX_RATIO = 1 << 15, ALIGNMENT = 64 };
 static const char *const wanted[] = {
 	".debug_info",	   ".debug_line",  ".debug_abbrev",	 ".debug_str",
 	".debug_line_str", ".debug_addr",  ".debug_str_offsets", ".debug_rnglists",
-	".debug_ranges",   ".debug_types", ".debug_frame",
+	".debug_ranges",   ".debug_types", ".debug_frame",	 ".debug_aranges",
 };
 
 struct job {
@@ -79,7 +80,7 @@ static void plan_job(struct work *work, struct job *job, Elf *elf, Elf_Scn *sect
 }
 
 /* Edits libelf's copy of the section headers, never the file. */
-static void plan(struct work *work, const struct elf_file *file)
+static void plan(struct work *work, const struct elf_file *file, bool with_lines)
 {
 	GElf_Shdr header;
 
@@ -91,7 +92,7 @@ static void plan(struct work *work, const struct elf_file *file)
 
 		while (i < COUNT_OF(wanted) && strcmp(name, wanted[i]) != 0)
 			i++;
-		if (i < COUNT_OF(wanted)) {
+		if (i < COUNT_OF(wanted) && (with_lines || strcmp(name, ".debug_line") != 0)) {
 			plan_job(work, &work->jobs[i], file->elf, section);
 		} else if (strncmp(name, ".debug_", strlen(".debug_")) == 0) {
 			header.sh_type = SHT_NOBITS; /* which libdw passes over */
@@ -115,13 +116,14 @@ static void install(const struct job *job, char *memory)
 	data->d_type = ELF_T_BYTE;
 }
 
-Dwarf *debug_sections_open(void **memory, const struct elf_file *file)
+Dwarf *debug_sections_open(void **memory, const struct elf_file *file, bool with_lines)
 {
 	struct work work = { 0 };
 	pthread_t helper;
 
-	plan(&work, file);
-	*memory = work.memory = work.size > 0 ? malloc(work.size) : NULL;
+	plan(&work, file, with_lines);
+	*memory = work.memory =
+		work.size > 0 ? memory_prefer_huge(malloc(work.size), work.size) : NULL;
 	if (work.memory) {
 		bool helped = work.size >= WORTH_A_THREAD &&
 			      pthread_create(&helper, NULL, run_jobs, &work) == 0;

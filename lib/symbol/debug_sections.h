@@ -16,6 +16,6 @@
  * debug sections then borrow from *memory. The caller frees that after dwarf_end, and after a
  * failure too.
  */
-Dwarf *debug_sections_open(void **memory, const struct elf_file *file);
+Dwarf *debug_sections_open(void **memory, const struct elf_file *file, bool with_lines);
 
 #endif

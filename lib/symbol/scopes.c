@@ -9,18 +9,12 @@ struct range {
 	uint32_t scope;
 };
 
-/* An entry that is still to be visited, with its later siblings. */
-struct pending {
-	Dwarf_Die die;
-	uint32_t enclosing;
-};
-
 struct reader {
 	struct scopes *out;
 	uint64_t code_start;
 	VEC(struct range) ranges;
 	VEC(struct range) open;
-	VEC(struct pending) pending;
+	u32_vec enclosing; /* the scope of each level of the entries being visited */
 };
 
 /* Returns 1 if the entry has code, and so became the last scope. */
@@ -73,26 +67,47 @@ static int visit(struct reader *r, Dwarf_Die *die, uint32_t *enclosing, struct d
 	return added < 0 ? -1 : 1;
 }
 
+/*
+ * Moves to the entry after *die and its children. Asking libdw for the sibling of a parent would
+ * parse all its children again, so this goes on from the null entry that ends them.
+ */
+static bool advance(struct reader *r, Dwarf_Die *die)
+{
+	Dwarf_Die next;
+	int at_end = dwarf_siblingof(die, &next);
+
+	for (; at_end > 0; at_end = *(const char *)next.addr == 0) {
+		if (--r->enclosing.len == 0 || !next.addr ||
+		    !dwarf_die_addr_die(dwarf_cu_getdwarf(die->cu), (char *)next.addr + 1, &next) ||
+		    next.cu != die->cu)
+			return false;
+	}
+	*die = next;
+	return at_end == 0;
+}
+
 static int collect(struct reader *r, Dwarf_Die *unit, struct diag *diag)
 {
-	struct pending child = { .enclosing = NO_ID };
+	Dwarf_Die die, child;
 
-	if (dwarf_child(unit, &child.die) == 0 && vec_push(&r->pending, child, diag) < 0)
+	if (dwarf_child(unit, &die) != 0)
+		return 0;
+	if (vec_push(&r->enclosing, NO_ID, diag) < 0)
 		return -1;
-	while (r->pending.len > 0) {
-		struct pending *top = &vec_last(&r->pending);
-		Dwarf_Die die = top->die;
+	for (;;) {
+		uint32_t scope = vec_last(&r->enclosing);
+		int descend = visit(r, &die, &scope, diag);
 
-		child.enclosing = top->enclosing;
-		if (dwarf_siblingof(&die, &top->die) != 0)
-			r->pending.len--;
-		int descend = visit(r, &die, &child.enclosing, diag);
-
-		if (descend < 0 || (descend && dwarf_child(&die, &child.die) == 0 &&
-				    vec_push(&r->pending, child, diag) < 0))
+		if (descend < 0)
 			return -1;
+		if (descend && dwarf_child(&die, &child) == 0) {
+			die = child;
+			if (vec_push(&r->enclosing, scope, diag) < 0)
+				return -1;
+		} else if (!advance(r, &die)) {
+			return 0;
+		}
 	}
-	return 0;
 }
 
 /* A scope is numbered after those around it, so at one address the outer ones come first. */
@@ -145,7 +160,7 @@ int scopes_read(struct scopes *out, Dwarf_Die *unit, uint64_t code_start, struct
 
 	vec_free(&r.ranges);
 	vec_free(&r.open);
-	vec_free(&r.pending);
+	vec_free(&r.enclosing);
 	return status;
 }
 

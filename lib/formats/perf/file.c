@@ -15,7 +15,7 @@ enum {
 	RECORD_COMPRESSED2 = 83,
 	RECORD_TYPE_LIMIT = 128, /* well above the types that any perf writes */
 };
-enum { HEADER_SIZE = 8, UNPACK_STEP = 256 << 10 };
+enum { HEADER_SIZE = 8, UNPACK_STEP = 256 << 10, SHED_STEP = 64 << 20 };
 
 struct reader {
 	struct input *in;
@@ -25,7 +25,7 @@ struct reader {
 	/* With -z, one zstd stream runs through many records, and may end one inside a record. */
 	void *unpacker;
 	struct buffer unpacked;
-	bool round_is_open, is_rewritten;
+	bool is_mapped, round_is_open, is_rewritten;
 };
 
 static uint32_t type_of(struct span record)
@@ -149,7 +149,10 @@ static int read_record(struct reader *r, struct diag *diag)
 		      body = record;
 
 	body.rest = span_from(body.rest, HEADER_SIZE);
-	if (type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2)
+	bool is_compressed = type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2;
+
+	r->order.borrows = r->is_mapped && !is_compressed;
+	if (is_compressed)
 		status = take_compressed(r, type, body, diag);
 	else if (type == RECORD_TRACING_DATA || type == RECORD_AUXTRACE)
 		status = cursor_le(&body, type == RECORD_AUXTRACE ? 8 : 4, &payload, diag);
@@ -165,7 +168,13 @@ static int read_records(struct reader *r, struct diag *diag)
 {
 	struct span ahead;
 
-	while (r->in->offset < r->end) {
+	r->session.may_batch = r->end != PERF_PIPE_END;
+	r->is_mapped = r->end != PERF_PIPE_END && input_map(r->in);
+	for (uint64_t shed = 0; r->in->offset < r->end;) {
+		if (r->in->offset - shed >= SHED_STEP) {
+			input_shed(r->in);
+			shed = r->in->offset;
+		}
 		if (r->end == PERF_PIPE_END) {
 			if (input_peek(r->in, 1, &ahead, diag) < 0)
 				return -1;
@@ -188,10 +197,11 @@ static int read_samples(struct input *in, const struct read_options *options, st
 {
 	struct reader r = { .in = in, .order.session = &r.session };
 	int status = -1;
+	bool is_ready = perf_session_init(&r.session, in->name, sink, diag) == 0;
 
-	(void)options;
-	if (perf_session_init(&r.session, in->name, sink, diag) == 0 &&
-	    perf_header_read(in, &r.session, &r.end, diag) == 0 && read_records(&r, diag) == 0)
+	r.session.images.names_only = options->names_only;
+	if (is_ready && perf_header_read(in, &r.session, &r.end, diag) == 0 &&
+	    read_records(&r, diag) == 0)
 		status = perf_session_end(&r.session, diag);
 	if (r.unpacker)
 		zstd_decoder.finish(r.unpacker);

@@ -15,6 +15,7 @@
 
 /* perf keeps this many hexadecimal digits of a build id; old versions pad shorter ones. */
 enum { RECORDED_ID_DIGITS = 40 };
+enum { MAX_PRELOADS = 16 };
 
 /*
  * What the header says of a path. perf reads build ids when the recording ends, from whatever file
@@ -198,12 +199,26 @@ static struct binary *open_own_vdso(struct diag *why)
 				 why);
 }
 
-static struct binary *open_in_place(struct images *images, const struct image *image,
+void images_expect(struct images *images, struct image *image, uint64_t offset)
+{
+	if (!image->is_expected && !image->is_loaded && image->kind == MODULE_USER &&
+	    image->path[0] == '/' && images->preloads < MAX_PRELOADS) {
+		image->preload = preload_start(image->path, images->names_only);
+		images->preloads++;
+	}
+	image->is_expected = true;
+	preload_expect(image->preload, offset);
+}
+
+static struct binary *open_in_place(struct images *images, struct image *image,
 				    const char *build_id, struct diag *why)
 {
 	bool is_vdso = strcmp(image->path, "[vdso]") == 0;
-	struct binary *binary = is_vdso ? open_own_vdso(why) : binary_open(image->path, why);
+	struct binary *binary = preload_finish(image->preload);
 
+	image->preload = NULL;
+	if (!binary)
+		binary = is_vdso ? open_own_vdso(why) : binary_open(image->path, why);
 	if (!binary)
 		return NULL;
 	if (build_id[0] && !is_same_build(build_id, binary_build_id(binary))) {
@@ -245,8 +260,8 @@ static struct binary *open_cached(const struct images *images, const struct imag
 	return NULL;
 }
 
-static struct binary *find_binary(struct images *images, const struct image *image,
-				  const char *build_id, struct diag *diag)
+static struct binary *find_binary(struct images *images, struct image *image, const char *build_id,
+				  struct diag *diag)
 {
 	struct diag why = { 0 };
 
@@ -321,6 +336,8 @@ int images_load(struct images *images, struct image *image, struct diag *diag)
 	if (!own_id[0] && listing)
 		build_id = listing->build_id;
 	image->calls.binary = find_binary(images, image, build_id, diag);
+	if (image->calls.binary && images->names_only)
+		binary_omit_lines(image->calls.binary);
 	if (image->calls.binary)
 		build_id = binary_build_id(image->calls.binary);
 	if (profile_add_string(images->profile, span_of(image->path), &module.path, diag) < 0 ||
@@ -334,6 +351,7 @@ void images_free(struct images *images)
 	for (size_t i = 0; i < images->all.len; i++) {
 		struct image *image = images->all.at[i];
 
+		binary_close(preload_finish(image->preload));
 		binary_close(image->calls.binary);
 		calls_free(&image->calls);
 		jit_map_free(&image->generated);

@@ -7,6 +7,7 @@
 #include "symbol/calls.h"
 #include "symbol/jit_map.h"
 #include "symbol/kernel.h"
+#include "symbol/preload.h"
 
 struct image {
 	const char *path;
@@ -16,6 +17,9 @@ struct image {
 
 	bool is_mapped;
 	uint64_t mapped_time; /* the first, by the records' clock; 0 if before the recording */
+
+	bool is_expected;
+	struct preload *preload;
 
 	/* Set by images_load. */
 	bool is_loaded;
@@ -27,6 +31,7 @@ struct image {
 /* Set profile, which is borrowed, and zero the rest. */
 struct images {
 	struct profile *profile;
+	bool names_only; /* frames need no files or lines */
 	struct kernel kernel;
 	int64_t started_ns, recorded_ns; /* when it began and ended, since 1970; 0 if unknown */
 	uint64_t last_sample_time;	 /* by the records' clock; 0 if unknown */
@@ -37,6 +42,7 @@ struct images {
 	struct strtab paths_with_id;
 	VEC(struct listing) listings; /* by path with an id */
 	struct arena arena;
+	unsigned preloads;
 	bool warned_of_jit_map;
 };
 
@@ -49,6 +55,8 @@ struct image *images_add_generated(struct images *images, uint32_t pid, struct d
 void images_note_mapping(struct images *images, struct image *image, uint64_t time);
 /* Notes a build id that the recording lists apart from its mappings. */
 int images_set_build_id(struct images *images, struct span path, struct span id, struct diag *diag);
+/* Says that the image will be asked about offset, so that it may be read meanwhile. */
+void images_expect(struct images *images, struct image *image, uint64_t offset);
 /* Finds the image's file, once, and warns if there is none that matches. */
 int images_load(struct images *images, struct image *image, struct diag *diag);
 void images_free(struct images *images);

@@ -6,6 +6,8 @@
 struct held_record {
 	uint64_t time;
 	uint64_t offset; /* in the input, for messages */
+	uint64_t arrival;
+	const char *borrowed; /* or NULL, and then it is at this place in order.bytes */
 	uint32_t at, size;
 };
 
@@ -13,7 +15,7 @@ static int compare_held(const void *left, const void *right)
 {
 	const struct held_record *a = left, *b = right;
 
-	return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->at, b->at);
+	return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->arrival, b->arrival);
 }
 
 static void sort_held(struct perf_order *order)
@@ -41,17 +43,20 @@ static int release(struct perf_order *order, uint64_t until, struct diag *diag)
 	int status = 0;
 
 	sort_held(order);
-	kept.len = 0;
+	kept.len = order->held_bytes = 0;
 	for (size_t i = 0; status == 0 && i < order->held.len; i++) {
 		struct held_record held = order->held.at[i];
-		struct span bytes = { order->bytes.at + held.at, held.size };
+		struct span bytes = { held.borrowed ? held.borrowed : order->bytes.at + held.at,
+				      held.size };
 		struct cursor cursor = cursor_over(bytes, order->session->name, held.offset);
 		struct perf_record record;
 
 		if (held.time > until) {
 			held.at = (uint32_t)kept.len;
 			order->held.at[kept_count++] = held;
-			buffer_add(&kept, bytes);
+			order->held_bytes += held.size;
+			if (!held.borrowed)
+				buffer_add(&kept, bytes);
 		} else if (perf_record_decode(&order->session->events, cursor, &record, diag) < 0) {
 			status = -1;
 		} else {
@@ -66,14 +71,20 @@ static int release(struct perf_order *order, uint64_t until, struct diag *diag)
 
 static int hold(struct perf_order *order, struct cursor record, uint64_t time, struct diag *diag)
 {
-	struct held_record held = { time, cursor_offset(&record), (uint32_t)order->bytes.len,
+	struct held_record held = { time,
+				    cursor_offset(&record),
+				    order->arrivals++,
+				    order->borrows ? record.rest.ptr : NULL,
+				    (uint32_t)order->bytes.len,
 				    (uint32_t)record.rest.len };
 
-	buffer_add(&order->bytes, record.rest);
+	order->held_bytes += held.size;
+	if (!held.borrowed)
+		buffer_add(&order->bytes, record.rest);
 	if (buffer_check(&order->bytes, diag) < 0 || vec_push(&order->held, held, diag) < 0)
 		return -1;
 	order->newest = MAX(order->newest, time);
-	if (order->bytes.len < MAX_HELD_BYTES)
+	if (order->held_bytes < MAX_HELD_BYTES)
 		return 0;
 	sort_held(order);
 	return release(order, order->held.at[order->held.len / 2].time, diag);

@@ -13,7 +13,10 @@
 /* Set session, which is borrowed, and zero the rest. */
 struct perf_order {
 	struct perf_session *session;
+	bool borrows; /* may be set while the records that are added outlive the order */
 	VEC(struct held_record) held;
+	size_t held_bytes;
+	uint64_t arrivals;
 	struct buffer bytes, spare;
 	uint64_t newest, settled;
 };

@@ -33,6 +33,55 @@ int perf_session_init(struct perf_session *s, const char *name, struct sink *sin
 			  diag);
 }
 
+static int deliver(struct perf_session *s, const struct raw_sample *raw, struct diag *diag)
+{
+	struct sample sample = { .values = raw->values,
+				 .value_count = raw->value_count,
+				 .command = raw->command,
+				 .pid = (int32_t)raw->pid,
+				 .tid = (int32_t)raw->tid };
+	int whole = stack_resolve(&s->resolver, raw->space, &s->tasks.kernel, raw->addresses,
+				  raw->address_count, &sample, diag);
+
+	if (whole < 0)
+		return -1;
+	if (!whole || raw->is_cut_short)
+		s->cut_short += raw->repeats;
+	return s->sink->add_sample(s->sink, &sample, diag);
+}
+
+static int deliver_batch(struct perf_session *s, struct diag *diag)
+{
+	for (struct raw_sample raw; batch_take(&s->batch, &raw);)
+		if (deliver(s, &raw, diag) < 0)
+			return -1;
+	batch_free(&s->batch);
+	stack_forget(&s->resolver);
+	return 0;
+}
+
+static void expect_address(struct perf_session *s, const struct address_space *space,
+			   uint64_t address)
+{
+	const struct mapping *mapping = address_space_find(space, address);
+
+	if (mapping)
+		images_expect(&s->images, mapping->image,
+			      address - mapping->start + mapping->offset);
+}
+
+static int postpone(struct perf_session *s, const struct raw_sample *raw, struct diag *diag)
+{
+	int is_new = batch_add(&s->batch, raw, diag);
+
+	if (is_new <= 0)
+		return is_new;
+	/* The two ends of the stacks soon show the files that matter. */
+	expect_address(s, raw->space, raw->addresses[0].address);
+	expect_address(s, raw->space, raw->addresses[raw->address_count - 1].address);
+	return batch_is_full(&s->batch) ? deliver_batch(s, diag) : 0;
+}
+
 static int apply_kernel_map(struct perf_session *s, const struct perf_record *record,
 			    struct diag *diag)
 {
@@ -69,7 +118,7 @@ static int apply_map(struct perf_session *s, const struct perf_record *record, s
 	if (record->misc & PERF_RECORD_MISC_MMAP_DATA)
 		return 0;
 	if (cpu_mode(record) == PERF_RECORD_MISC_KERNEL)
-		return apply_kernel_map(s, record, diag);
+		return deliver_batch(s, diag) < 0 ? -1 : apply_kernel_map(s, record, diag);
 	if (cpu_mode(record) != PERF_RECORD_MISC_USER)
 		return 0;
 	bool generated = is_generated_code(record->map.path);
@@ -228,9 +277,10 @@ static int apply_sample(struct perf_session *s, const struct perf_record *record
 	const struct perf_event_attr *attr = &s->events.all.at[record->event].attr;
 	struct address_space *space = tasks_space(&s->tasks, record->pid, record->tid, diag);
 	uint32_t command = map_get(&s->tasks.commands, record->tid);
-	struct sample sample = { .command = command == NO_ID ? 0 : command,
-				 .pid = (int32_t)record->pid,
-				 .tid = (int32_t)record->tid };
+	struct raw_sample sample = { .command = command == NO_ID ? 0 : command,
+				     .pid = record->pid,
+				     .tid = record->tid,
+				     .repeats = 1 };
 
 	if (!space || gather_values(s, record, diag) < 0)
 		return -1;
@@ -247,20 +297,20 @@ static int apply_sample(struct perf_session *s, const struct perf_record *record
 
 	if (ran_out < 0)
 		return -1;
-	int whole = stack_resolve(&s->resolver, space, &s->tasks.kernel, s->addresses.at,
-				  s->addresses.len, &sample, diag);
-
-	if (whole < 0)
-		return -1;
-	s->ran_out += ran_out > 0;
-	s->cut_short +=
-		!whole || ran_out || !has_user_chains(attr) ||
+	sample.space = space;
+	sample.addresses = s->addresses.at;
+	sample.address_count = (uint32_t)s->addresses.len;
+	sample.values = s->values.at;
+	sample.value_count = (uint32_t)s->values.len;
+	sample.is_cut_short =
+		ran_out || !has_user_chains(attr) ||
 		(!attr->exclude_callchain_user && s->addresses.len == attr->sample_max_stack);
+	s->ran_out += ran_out > 0;
 	s->first_time = s->samples++ ? MIN(s->first_time, record->time) : record->time;
 	s->last_time = MAX(s->last_time, record->time);
-	sample.values = s->values.at;
-	sample.value_count = s->values.len;
-	return s->sink->add_sample(s->sink, &sample, diag);
+	if (!space->version)
+		space->version = ++s->space_versions;
+	return s->may_batch ? postpone(s, &sample, diag) : deliver(s, &sample, diag);
 }
 
 static int add_lost(uint64_t *total, uint64_t lost, struct diag *diag)
@@ -337,6 +387,8 @@ static void warn_of_quality(const struct perf_session *s, uint64_t lost, struct 
 
 int perf_session_end(struct perf_session *s, struct diag *diag)
 {
+	if (deliver_batch(s, diag) < 0)
+		return diag_locate(diag, DIAG_FILE, s->name, 0);
 	if (perf_columns_update(&s->columns, &s->events, s->sink->profile, diag) < 0)
 		return -1;
 	if (s->columns.all.len == 0)
@@ -360,6 +412,7 @@ int perf_session_end(struct perf_session *s, struct diag *diag)
 void perf_session_free(struct perf_session *s)
 {
 	stack_resolver_free(&s->resolver);
+	batch_free(&s->batch);
 	user_unwinder_free(&s->unwinder);
 	tasks_free(&s->tasks);
 	images_free(&s->images);

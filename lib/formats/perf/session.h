@@ -5,6 +5,7 @@
 #ifndef CSG_FORMATS_PERF_SESSION_H
 #define CSG_FORMATS_PERF_SESSION_H
 
+#include "formats/perf/batch.h"
 #include "formats/perf/columns.h"
 #include "formats/perf/user_stack.h"
 
@@ -13,12 +14,16 @@ struct perf_session {
 	/* The source of the records fills in what it knows, before the records that need it. */
 	struct perf_events events;
 	struct images images;
+	/* The recording is over, so samples may wait, and equal ones reach the sink as one. */
+	bool may_batch;
 
 	/* Private. */
 	struct sink *sink;
 	struct perf_columns columns;
 	struct tasks tasks;
 	struct stack_resolver resolver;
+	struct sample_batch batch;
+	uint64_t space_versions;
 	struct user_unwinder unwinder;
 	stack_address_vec addresses;
 	VEC(struct sample_value) values;

@@ -33,6 +33,8 @@ static int push_source(struct sites *sites, const struct image *image,
 			       .discriminator = source->discriminator,
 			       .flags = flags };
 
+	if (sites->images->names_only)
+		frame.line = frame.discriminator = 0;
 	if (frame.function == NO_ID && (add_function(sites->images->profile, source->function,
 						     image->module, &frame.function, diag) < 0 ||
 					map_put(&sites->functions, key, frame.function, diag) < 0))

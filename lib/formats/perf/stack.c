@@ -24,11 +24,6 @@ struct stack_step {
 	bool roots;
 };
 
-static bool is_same_address(struct stack_address a, struct stack_address b)
-{
-	return a.address == b.address && a.context == b.context && a.origin == b.origin;
-}
-
 static int work_out_step(struct sites *sites, const struct address_space *space,
 			 const struct resolved_address *caller, struct stack_step *step,
 			 struct diag *diag)

@@ -20,6 +20,11 @@ struct stack_address {
 	enum address_origin origin;
 };
 
+static inline bool is_same_address(struct stack_address a, struct stack_address b)
+{
+	return a.address == b.address && a.context == b.context && a.origin == b.origin;
+}
+
 typedef VEC(struct stack_address) stack_address_vec;
 
 /* Set sites.images and zero the rest. */

@@ -18,6 +18,7 @@ int address_space_map(struct address_space *space, struct mapping mapping, struc
 		return 0;
 	if (vec_reserve(&space->mappings, 2, diag) < 0)
 		return -1;
+	space->version = 0;
 	struct mapping *all = space->mappings.at;
 	size_t first = ADDRESS_RANK(&space->mappings, mapping.start);
 	size_t end = ADDRESS_RANK(&space->mappings, mapping.end - 1);
@@ -64,6 +65,7 @@ void address_space_drop_stale(struct address_space *space)
 		if (!space->mappings.at[i].is_stale)
 			space->mappings.at[kept++] = space->mappings.at[i];
 	space->mappings.len = kept;
+	space->version = 0;
 	space->has_stale = false;
 }
 
@@ -94,6 +96,7 @@ static int leave_process(struct tasks *tasks, uint32_t tid, struct diag *diag)
 		return 0;
 	vec_free(&tasks->spaces.at[id].mappings);
 	tasks->spaces.at[id].has_stale = false;
+	tasks->spaces.at[id].version = 0;
 	map_remove(&tasks->space_ids, pid);
 	return vec_push(&tasks->free_spaces, id, diag);
 }
@@ -131,6 +134,7 @@ int tasks_fork(struct tasks *tasks, uint32_t pid, uint32_t parent_pid, struct di
 		return -1;
 	for (size_t i = 0; i < parent.mappings.len; i++)
 		child->mappings.at[i] = parent.mappings.at[i];
+	child->version = 0;
 	child->has_stale = parent.has_stale;
 	return 0;
 }

@@ -14,6 +14,7 @@ struct mapping {
 
 struct address_space {
 	VEC(struct mapping) mappings; /* by address, without overlaps */
+	uint64_t version;	      /* for the user to set; a change of the mappings makes it 0 */
 	uint32_t threads;
 	bool has_stale;
 };
