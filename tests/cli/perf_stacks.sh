@@ -143,7 +143,7 @@ test_node() {
 		record "$kind" node --perf-basic-prof hot.js
 		run 0 foldstacks --jit perf.data
 		rm "/tmp/perf-$(cut -d' ' -f1 printed).map"
-		expect_match stdout ';main;.*fibonacci[^;]*_\[j\];[^;]*fibonacci[^;]*_\[j\] [0-9]+$'
+		expect_match stdout ';node::Start;.*fibonacci[^;]*_\[j\];[^;]*fibonacci[^;]*_\[j\] [0-9]+$'
 	done
 }
 

@@ -49,7 +49,9 @@ static KEPT void deep(void)
 {
 	volatile char large[20000];
 
-	large[size] = 1;
+	/* The kernel stops copying at a page that was never touched. */
+	for (size_t i = 0; i < sizeof large; i++)
+		large[i] = 1;
 	spin();
 	sink += (unsigned long)large[size];
 }

@@ -1,0 +1,127 @@
+/* Unwinding on arm64, from tables that Clang assembles, and JIT maps against brute force. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "support/unit.h"
+#include "symbol/jit_map.h"
+#include "symbol/unwind.h"
+
+enum { FP = 29, LR = 30, SP = 31, STACK = 0x7000, BODY = 8 };
+
+/* A function with a frame of 32 bytes, whose record lies at the bottom. */
+static struct binary *assemble_arm64(void)
+{
+	char path[] = "/tmp/unwind_test.XXXXXX", command[512];
+	struct diag diag = { 0 };
+
+	assert_int_equal(close(mkstemp(path)), 0);
+	snprintf(
+		command, sizeof command,
+		"printf '%%s\\n' .cfi_startproc nop 'stp x29, x30, [sp, -32]!' "
+		"'.cfi_def_cfa_offset 32' '.cfi_offset 29, -32' '.cfi_offset 30, -24' nop nop "
+		".cfi_endproc | ${CLANG:-clang-19} --target=aarch64-linux-gnu -c -x assembler -o %s -",
+		path);
+	assert_int_equal(system(command), 0); /* NOLINT(cert-env33-c) */
+	struct binary *binary = binary_open(path, &diag);
+
+	unlink(path);
+	assert_non_null(binary);
+	return binary;
+}
+
+static struct unwind_state state_over(const uint64_t *words, size_t count)
+{
+	struct unwind_state state = { .machine = &unwind_arm64,
+				      .stack = { (const char *)words, count * sizeof *words },
+				      .stack_address = STACK };
+
+	unwind_set(&state, SP, STACK);
+	unwind_set(&state, FP, STACK);
+	unwind_set(&state, LR, 0x111);
+	return state;
+}
+
+TEST(arm64_steps)
+{
+	/* The first return address is signed. */
+	const uint64_t words[] = { STACK + 32, 0x002a000000000222, 0, 0, STACK + 64, 0x333, 0, 0 };
+	const struct unwind_rule *entry = NULL, *body;
+	struct binary *binary = assemble_arm64();
+	struct arena arena = { 0 };
+	struct diag diag = { 0 };
+	uint64_t start = 0;
+
+	/* In a file that is not linked, the tables put the function at some small address. */
+	for (; !entry && start < 256; start += entry ? 0 : 4)
+		assert_ok(unwind_rule_at(binary, &unwind_arm64, start, &arena, &entry, &diag));
+	assert_ok(unwind_rule_at(binary, &unwind_arm64, start + BODY, &arena, &body, &diag));
+	assert_true(entry && body);
+	struct unwind_state at = state_over(words, COUNT_OF(words));
+
+	assert_int_equal(unwind_step(&at, entry), UNWIND_CALLER);
+	assert_int_equal(at.pc, 0x111);
+	assert_int_equal(unwind_step(&at, body), UNWIND_CALLER);
+	assert_int_equal(at.pc, 0x222);
+	assert_int_equal(unwind_step(&at, body), UNWIND_CALLER);
+	assert_int_equal(at.pc, 0x333);
+	assert_int_equal(unwind_step(&at, body), UNWIND_RAN_OUT);
+
+	at = state_over(words, COUNT_OF(words));
+	assert_int_equal(unwind_step(&at, NULL), UNWIND_GUESSED);
+	assert_int_equal(at.pc, 0x222);
+	assert_int_equal(unwind_step(&at, body), UNWIND_CALLER);
+	assert_int_equal(at.pc, 0x333);
+	assert_int_equal(unwind_step(&at, entry), UNWIND_LOST);
+	arena_free(&arena);
+	binary_close(binary);
+}
+
+static void check_random_map(uint64_t *seed)
+{
+	enum { SPACE = 200, LONGEST = 40 };
+	uint32_t owners[SPACE + LONGEST] = { 0 }, count = unit_random(seed, 30);
+	struct buffer text = { 0 };
+	struct jit_map map = { 0 };
+	struct diag diag = { 0 };
+	struct input in;
+
+	for (uint32_t id = 1; id <= count; id++) {
+		uint32_t start = unit_random(seed, SPACE), size = unit_random(seed, LONGEST);
+
+		buffer_printf(&text, id % 2 ? "%x %x %u f\n" : "0x%016X\t0x%x  %u f\r\n", start,
+			      size, id);
+		while (size-- > 0)
+			owners[start + size] = id;
+	}
+	assert_ok(input_open_memory(&in, "map", buffer_span(&text), &diag));
+	assert_ok(jit_map_read(&map, &in, &diag));
+	for (size_t address = 0; address < COUNT_OF(owners); address++) {
+		const struct symbol *found = symbol_table_find(&map.table, address);
+		char name[16];
+
+		snprintf(name, sizeof name, "%u f", owners[address]);
+		assert_string_equal(found ? found->name : "0 f", name);
+	}
+	input_close(&in);
+	jit_map_free(&map);
+	buffer_free(&text);
+}
+
+TEST(later_entries_of_a_jit_map_win)
+{
+	uint64_t seed = 1;
+
+	for (int i = 0; i < 300; i++)
+		check_random_map(&seed);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(arm64_steps),
+		cmocka_unit_test(later_entries_of_a_jit_map_win),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
