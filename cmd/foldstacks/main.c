@@ -257,7 +257,9 @@ static int fold(char *const *paths, size_t count, const struct options *options,
 
 int main(int argc, char **argv)
 {
-	struct options options = { .read = { .offsets = OFFSETS_CUSTOMARY, .drop_waiting = true } };
+	struct options options = {
+		.read = { .offsets = OFFSETS_CUSTOMARY, .drop_waiting = true, .allow_empty = true }
+	};
 	struct diag diag;
 	int rc;
 

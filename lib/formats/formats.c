@@ -28,13 +28,17 @@ const struct format *format_named(const char *name, struct diag *diag)
 	return NULL;
 }
 
-static const struct format *recognise(struct input *in, struct diag *diag)
+static const struct format *recognise(struct input *in, bool allow_empty, struct diag *diag)
 {
 	struct buffer names = { 0 };
 	struct span head;
 
 	if (input_peek(in, FORMAT_HEAD_SIZE, &head, diag) < 0)
 		return NULL;
+	if (head.len == 0 && allow_empty) {
+		diag_warn(diag, "%s: the input is empty", in->name);
+		return &folded_format;
+	}
 	if (head.len == 0) {
 		diag_offset(diag, in->name, 0, "the input is empty");
 		return NULL;
@@ -52,7 +56,8 @@ static const struct format *recognise(struct input *in, struct diag *diag)
 int format_read_input(struct input *in, const struct read_options *options, struct sink *sink,
 		      struct diag *diag)
 {
-	const struct format *format = options->from ? options->from : recognise(in, diag);
+	const struct format *format =
+		options->from ? options->from : recognise(in, options->allow_empty, diag);
 
 	if (!format)
 		return -1;

@@ -17,6 +17,7 @@ struct read_options {
 	const struct format *from; /* NULL to tell the format from the content */
 	bool names_only;   /* a reader may leave out files and lines, where that is quicker */
 	bool skip_bad;	   /* count malformed lines of text, and go on; see bad_lines.h */
+	bool allow_empty;  /* an input of no bytes has no samples, and is no error */
 	bool drop_waiting; /* leave out the waiting threads of macOS sample */
 	bool two_weights, fractions; /* the sink knows these columns of folded.h */
 	enum read_offsets offsets;

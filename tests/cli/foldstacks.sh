@@ -54,7 +54,8 @@ test_empty_result_says_why() {
 	expect_empty stdout
 	run 0 foldstacks <<<$'a 1\na -1'
 	expect_match stderr 'no stack has any weight'
-	refuses 'the input is empty' foldstacks /dev/null
+	run 0 foldstacks /dev/null
+	expect_match stderr 'the input is empty'
 }
 
 test_events() {
