@@ -84,11 +84,12 @@ bool span_hex_to_u64(struct span s, uint64_t *out)
 	uint64_t value = 0;
 
 	for (size_t i = 0; i < s.len; i++) {
-		unsigned letter = (unsigned)(s.ptr[i] | 0x20) - 'a';
+		unsigned c = (unsigned char)s.ptr[i];
 
-		if (value >> 60 || (!ascii_is_digit(s.ptr[i]) && letter > 5))
+		/* Digits and letters alternate at random, so no branch tells them apart. */
+		if (value >> 60 || MIN(MAX(c - '0', 4) - 4, (c | 0x20) - 'a') > 5)
 			return false;
-		value = value << 4 | (letter <= 5 ? letter + 10 : (unsigned)s.ptr[i] - '0');
+		value = value << 4 | ((c & 15) + 9 * (c >> 6));
 	}
 	*out = value;
 	return s.len > 0;

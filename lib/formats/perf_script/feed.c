@@ -29,16 +29,26 @@ static struct span line_text(const struct script_scanner *s, uint32_t id)
 	return (struct span){ s->lines.at[id].text, s->lines.at[id].len };
 }
 
-static int add_module(struct profile *p, struct span path, uint32_t *id, struct diag *diag)
+static int add_module(struct script_feed *f, struct span path, uint32_t *id, struct diag *diag)
 {
-	struct module module = { .kind = script_module_kind(path) };
+	struct profile *p = f->sink->profile;
+	uint32_t index;
 
 	*id = 0;
 	if (path.len == 0 || span_equal(path, SPAN("[unknown]")))
 		return 0;
-	if (profile_add_string(p, path, &module.path, diag) < 0)
+	if (strtab_add(&f->paths, path, &index, diag) < 0)
 		return -1;
-	return profile_add_module(p, module, id, diag);
+	if (index < f->path_modules.len) {
+		*id = f->path_modules.at[index];
+		return 0;
+	}
+	struct module module = { .kind = script_module_kind(path) };
+
+	if (profile_add_string(p, path, &module.path, diag) < 0 ||
+	    profile_add_module(p, module, id, diag) < 0)
+		return -1;
+	return vec_push(&f->path_modules, *id, diag);
 }
 
 static int add_frame(struct script_feed *f, struct span symbol, struct frame_place place,
@@ -74,9 +84,10 @@ static int add_frame(struct script_feed *f, struct span symbol, struct frame_pla
 }
 
 /* perf-map-agent joins a method and those inlined into it with arrows. */
-static bool is_java_chain(struct span symbol, enum module_kind kind)
+static bool is_java_chain(struct span symbol, const struct module *module)
 {
-	return (kind == MODULE_JIT || span_contains(symbol, SPAN(";::"))) &&
+	return (module->kind == MODULE_JIT ||
+		(module->path == 0 && span_starts(symbol, SPAN("L")))) &&
 	       span_contains(symbol, SPAN("->")) && !span_contains(symbol, SPAN(" ")) &&
 	       !span_contains(symbol, SPAN("operator->")) && !span_starts(symbol, SPAN("RegExp:"));
 }
@@ -115,16 +126,15 @@ static int interpret(struct script_feed *f, const struct script_scanner *s,
 	struct script_source source = { .file = SPAN("") };
 	struct line_meaning m = { .count = 1, .source = source_id };
 	struct frame_place place = { 0 };
-	struct script_frame frame;
+	struct script_frame frame = s->frames.at[id];
 	int rc;
 
-	script_frame_parse(line_text(s, id), s->layout->has_modules, &frame);
 	if (source_id != NO_ID)
 		script_source_parse(line_text(s, source_id), &source);
 	m.address = frame.address;
 	m.says_inlined = frame.inlined || source.inlined;
 	m.has_host = m.says_inlined && caller && caller->address == m.address;
-	if (add_module(p, frame.module, &place.module, diag) < 0 ||
+	if (add_module(f, frame.module, &place.module, diag) < 0 ||
 	    (source.file.len > 0 && profile_add_string(p, source.file, &place.file, diag) < 0))
 		return -1;
 	if (m.has_host) {
@@ -134,7 +144,7 @@ static int interpret(struct script_feed *f, const struct script_scanner *s,
 	m.module = place.module;
 	place.line = source.line;
 	frame.symbol = tidy_drop_offset(frame.symbol);
-	if (is_java_chain(frame.symbol, profile_module(p, place.module)->kind))
+	if (is_java_chain(frame.symbol, profile_module(p, place.module)))
 		rc = add_chain(f, frame.symbol, place, &meanings->chains, &m, diag);
 	else
 		rc = add_frame(f, frame.symbol, place, &m.frame, diag);
@@ -276,6 +286,8 @@ int script_feed_end(struct script_feed *f, struct diag *diag)
 void script_feed_free(struct script_feed *f)
 {
 	script_events_free(&f->events);
+	strtab_free(&f->paths);
+	vec_free(&f->path_modules);
 	strtab_free(&f->symbols);
 	vec_free(&f->symbol_frames);
 	buffer_free(&f->key);

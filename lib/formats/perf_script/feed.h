@@ -22,6 +22,8 @@ struct script_feed {
 
 	/* Private. */
 	uint64_t lost;
+	struct strtab paths;
+	u32_vec path_modules;
 	struct strtab symbols; /* a module, the facts of a source line, and a printed symbol */
 	u32_vec symbol_frames;
 	struct buffer key, tidied;

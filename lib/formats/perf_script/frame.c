@@ -10,11 +10,6 @@ static bool drop_suffix(struct span *text, struct span suffix)
 	return true;
 }
 
-static const char *find(struct span text, struct span part)
-{
-	return memmem(text.ptr, text.len, part.ptr, part.len);
-}
-
 bool script_is_padded_address(struct script_word word)
 {
 	uint64_t address;
@@ -40,11 +35,13 @@ static const char *last_group(struct span text)
 static const char *module_start(struct span text)
 {
 	const char *at, *last = NULL, *first_path = NULL;
+	struct span symbol, rest = text;
 
-	for (struct span rest = text; (at = find(rest, SPAN(" (")));) {
-		struct span symbol = span_head(text, (size_t)(at - text.ptr));
-
-		rest = span_from(text, symbol.len + 2);
+	while (span_cut(rest, '(', &symbol, &rest)) {
+		if (!span_ends(symbol, SPAN(" ")))
+			continue;
+		at = rest.ptr - 2;
+		symbol = span_head(text, (size_t)(at - text.ptr));
 		if (tidy_drop_offset(symbol).len < symbol.len ||
 		    span_equal(symbol, SPAN(" [unknown]")))
 			return at;
@@ -118,15 +115,14 @@ struct span script_frame_find(struct span rest, bool has_modules)
 bool script_source_parse(struct span line, struct script_source *out)
 {
 	struct span text = span_trim(line), file, place;
-	const char *note;
 	uint64_t number;
 
 	*out = (struct script_source){ .file = SPAN("") };
 	if (!span_starts(line, SPAN("  ")) || text.ptr != line.ptr + 2)
 		return false;
 	out->inlined = drop_suffix(&text, SPAN(" (inlined)"));
-	if ((note = find(text, SPAN(" (discriminator "))))
-		text.len = (size_t)(note - text.ptr);
+	if (span_cut_last(text, '(', &file, &place) && span_starts(place, SPAN("discriminator ")))
+		text = span_trim(file);
 	/* Where it knows no line, perf prints "module[address]" or "symbol+offset". */
 	if (drop_suffix(&text, SPAN("]")))
 		return span_cut_last(text, '[', &file, &place) && span_hex_to_u64(place, &number);

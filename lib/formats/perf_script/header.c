@@ -98,10 +98,13 @@ static struct script_word take(struct script_header *h, unsigned field, struct s
 	return script_word(word.rest);
 }
 
-static void parse_fields(struct span text, bool expect_ids, struct script_header *h)
+static void parse_fields(struct span text, bool begins_line, bool expect_ids,
+			 struct script_header *h)
 {
 	struct script_word word = script_word(text);
 
+	/* No separator comes before the first field of a line. */
+	word.width += begins_line && word.text.ptr > text.ptr;
 	*h = (struct script_header){ .event = SPAN(""), .rest = text, .period = 1 };
 	if ((word.width < PERIOD_WIDTH || span_contains(word.text, SPAN("/")) ||
 	     is_time(script_word(word.rest).text)) &&
@@ -156,7 +159,7 @@ void script_header_parse(struct span line, bool expect_ids, struct script_header
 
 		if (command.len > COMMAND_MAX || (is_long && best > 0))
 			return;
-		parse_fields(rest, expect_ids, &h);
+		parse_fields(rest, rest.ptr == line.ptr, expect_ids, &h);
 		h.command = command;
 		/* Of two equal readings the later is right if the command mimics the fields. */
 		if (score(&h) > best || (score(&h) == best && (h.fields & SCRIPT_EVENT))) {

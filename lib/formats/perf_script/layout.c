@@ -74,7 +74,7 @@ static bool shows_module(struct span text)
 
 struct script_layout script_layout_of(struct span head)
 {
-	struct script_layout layout = { 0 };
+	struct script_layout layout = { .has_ids = true };
 	size_t headers = 0, ids = 0, times = 0, events = 0, anchored = 0;
 	struct span line;
 
@@ -94,6 +94,10 @@ struct script_layout script_layout_of(struct span head)
 		layout.has_modules |= shows_module(script_frame_find(h.rest, true));
 		headers++;
 		anchored += (h.fields & (SCRIPT_TIME | SCRIPT_EVENT)) != 0;
+		if (!(h.fields & (SCRIPT_TIME | SCRIPT_EVENT)))
+			script_header_parse(line, false, &h);
+		else
+			layout.has_ids &= has_all(&h, SCRIPT_IDS);
 		ids += has_all(&h, SCRIPT_IDS);
 		times += has_all(&h, SCRIPT_TIME);
 		events += has_all(&h, SCRIPT_EVENT);
@@ -101,7 +105,7 @@ struct script_layout script_layout_of(struct span head)
 	/* Majorities, so that a damaged line does not decide. */
 	layout.headerless = headers == 0;
 	headers = anchored > 0 ? anchored : headers;
-	layout.has_ids = 2 * ids > headers || headers == 0;
+	layout.has_ids &= anchored > 0;
 	layout.required =
 		(2 * times > headers ? SCRIPT_TIME : 0) | (2 * events > headers ? SCRIPT_EVENT : 0);
 	if (!layout.required && 2 * ids > headers)
@@ -109,13 +113,19 @@ struct script_layout script_layout_of(struct span head)
 	return layout;
 }
 
-static enum script_kind classify_frame(const struct script_layout *layout, struct span line)
+enum script_kind script_classify_frame(const struct script_layout *layout, struct span line,
+				       struct script_frame *frame)
 {
-	struct script_frame frame;
+	struct span text = span_trim(line);
+	bool is_frame = script_frame_parse(text, layout->has_modules, frame);
 
-	if (!script_frame_parse(line, layout->has_modules, &frame))
+	if (text.len == 0)
+		return SCRIPT_LINE_BLANK;
+	if (memchr(text.ptr, '\r', text.len))
+		return SCRIPT_LINE_BAD;
+	if (!is_frame)
 		return script_is_trailer(line) ? SCRIPT_LINE_TRAILER : SCRIPT_LINE_BAD;
-	if (layout->has_modules && !frame.inlined && frame.module.len == 0)
+	if (layout->has_modules && !frame->inlined && frame->module.len == 0)
 		return SCRIPT_LINE_BARE_FRAME;
 	return SCRIPT_LINE_FRAME;
 }
@@ -141,13 +151,14 @@ enum script_kind script_classify(const struct script_layout *layout, struct span
 {
 	struct span text = span_trim(line);
 	struct script_source source;
+	struct script_frame frame;
 
 	if (text.len == 0)
 		return SCRIPT_LINE_BLANK;
 	if (memchr(text.ptr, '\r', text.len) || memchr(text.ptr, '\0', text.len))
 		return SCRIPT_LINE_BAD;
 	if (line.ptr[0] == '\t')
-		return classify_frame(layout, line);
+		return script_classify_frame(layout, line, &frame);
 	script_header_parse(line, layout->has_ids, header);
 	if (!has_all(header, SCRIPT_TIME | SCRIPT_IDS) &&
 	    (script_is_comment(line) || is_source_code(line)))
@@ -164,6 +175,6 @@ enum script_kind script_classify(const struct script_layout *layout, struct span
 	if (has_all(header, layout->required))
 		return SCRIPT_LINE_HEADER;
 	if (line.ptr[0] == ' ' && !has_all(header, SCRIPT_TIME))
-		return classify_frame(layout, line);
+		return script_classify_frame(layout, line, &frame);
 	return line.ptr[0] == '#' ? SCRIPT_LINE_COMMENT : SCRIPT_LINE_BAD;
 }

@@ -7,7 +7,8 @@
 
 struct script_layout {
 	unsigned required; /* the fields without which a line is no header */
-	bool has_ids, has_modules;
+	bool has_ids;	   /* in every header, so that they need not be padded to count */
+	bool has_modules;
 	bool has_tabs;	 /* before frames; an editor may have made blanks of them */
 	bool headerless; /* only frames were printed */
 };
@@ -29,6 +30,9 @@ bool script_is_comment(struct span line);
 /* Both judge from the start of the text. */
 bool script_recognise(struct span head);
 struct script_layout script_layout_of(struct span head);
+/* For a line that can be no header. */
+enum script_kind script_classify_frame(const struct script_layout *layout, struct span line,
+				       struct script_frame *frame);
 /* *header is set for a header or a record. */
 enum script_kind script_classify(const struct script_layout *layout, struct span line,
 				 struct script_header *header);

@@ -11,7 +11,8 @@
 enum {
 	BLOCK_SIZE = 256 << 10, /* still in the core's cache when it is scanned */
 	MAX_THREADS = 4,	/* more would only wait to read or to feed */
-	MAX_CACHED_BYTES = 64 << 20,
+	MAX_CACHED_BYTES =
+		4 << 20, /* to parse a line again is cheaper than to fetch it from afar */
 };
 
 struct reader {

@@ -32,18 +32,22 @@ static void note_bad(struct script_scanner *s, struct span line, const char *cau
 	s->first_bad_cause = cause;
 }
 
-static int intern_line(struct script_scanner *s, struct span text, enum script_kind kind,
-		       uint32_t *id, struct diag *diag)
+static int intern_line(struct script_scanner *s, struct span text, bool is_source, uint32_t *id,
+		       struct diag *diag)
 {
+	struct script_line line = { .next = NO_ID, .kind = SCRIPT_LINE_SOURCE };
+	struct script_frame frame = { 0 };
 	int rc = strtab_add(&s->line_table, text, id, diag);
 
 	if (rc <= 0)
 		return rc;
-	struct script_line line = { strtab_get(&s->line_table, *id).ptr, (uint32_t)text.len, NO_ID,
-				    kind };
-
+	text = strtab_get(&s->line_table, *id);
+	line.text = text.ptr;
+	line.len = (uint32_t)text.len;
+	if (!is_source)
+		line.kind = script_classify_frame(s->layout, text, &frame);
 	s->cached_bytes += text.len + 4 * sizeof line;
-	return vec_push(&s->lines, line, diag);
+	return vec_push(&s->frames, frame, diag) < 0 ? -1 : vec_push(&s->lines, line, diag);
 }
 
 /* If no call chain has followed the header, its own frame is the stack. */
@@ -60,7 +64,7 @@ static int add_header_frame(struct script_scanner *s, struct diag *diag)
 	frame = script_frame_find(rest, s->layout->has_modules);
 	if (frame.len == 0)
 		return 0;
-	if (intern_line(s, frame, SCRIPT_LINE_FRAME, &id, diag) < 0)
+	if (intern_line(s, frame, false, &id, diag) < 0)
 		return -1;
 	return vec_push(&s->line_ids, id, diag);
 }
@@ -157,6 +161,12 @@ static int add_line(struct script_scanner *s, uint32_t id, struct span line, str
 		.command = SPAN(""), .event = SPAN(""), .rest = SPAN(""), .period = 1
 	};
 
+	if (kind == SCRIPT_LINE_BLANK || kind == SCRIPT_LINE_TRAILER)
+		return end_sample(s, diag);
+	if (kind == SCRIPT_LINE_BAD) {
+		note_bad(s, line, "not a frame");
+		return 0;
+	}
 	if (s->state == SCAN_OUTSIDE && s->layout->headerless &&
 	    begin_new_origin(s, SPAN(""), &none, diag) < 0)
 		return -1;
@@ -188,11 +198,16 @@ static int scan_line(struct script_scanner *s, struct span line, struct span fol
 
 	if (line.len == 0)
 		return end_sample(s, diag);
-	if (line.ptr[0] != '\t' && (rc = begin_known_origin(s, line, diag)) != 0)
+	if (line.ptr[0] == '\t') {
+		/* Some records go on for several lines, or have a call chain. */
+		if (s->state == SCAN_IN_RECORD && span_trim(line).len > 0)
+			return 0;
+		if (intern_line(s, whole, false, &id, diag) < 0)
+			return -1;
+		return add_line(s, id, line, following, diag);
+	}
+	if ((rc = begin_known_origin(s, line, diag)) != 0)
 		return rc;
-	/* Some records go on for several lines, or have a call chain. */
-	if (line.ptr[0] == '\t' && s->state == SCAN_IN_RECORD)
-		return 0;
 	if ((id = strtab_find(&s->line_table, whole)) != NO_ID)
 		return add_line(s, id, line, following, diag);
 	switch (kind = script_classify(s->layout, line, &header)) {
@@ -209,7 +224,7 @@ static int scan_line(struct script_scanner *s, struct span line, struct span fol
 		note_bad(s, line, "neither the start of a sample nor a frame");
 		return 0;
 	default:
-		if (intern_line(s, whole, kind, &id, diag) < 0)
+		if (intern_line(s, whole, kind == SCRIPT_LINE_SOURCE, &id, diag) < 0)
 			return -1;
 		return add_line(s, id, line, following, diag);
 	}
@@ -251,6 +266,7 @@ int script_scan(struct script_scanner *s, struct span block, struct diag *diag)
 void script_scanner_free(struct script_scanner *s)
 {
 	vec_free(&s->lines);
+	vec_free(&s->frames);
 	vec_free(&s->origins);
 	vec_free(&s->samples);
 	vec_free(&s->line_ids);

@@ -35,6 +35,7 @@ struct script_scanner {
 
 	/* These grow from block to block, until script_scanner_free. */
 	VEC(struct script_line) lines;
+	VEC(struct script_frame) frames; /* by line */
 	VEC(struct script_origin) origins;
 	size_t cached_bytes;
 
