@@ -46,11 +46,11 @@ test_signal_frame() {
 	[[ $(uname -m) != x86_64 ]] || expect_all ';spin ' ';main;raiser;.*raise;.*;handler;spin '
 }
 
-test_plt() {
-	build gcc unwinding
-	record dwarf ./app plt
-	grep -q 'strlen@plt' stdout || skip "no sample fell in the PLT"
-	expect_all 'strlen@plt' '^app;_start;.*;main;importer;strlen@plt '
+test_lazy_binding() {
+	build gcc unwinding -Wl,-z,lazy
+	record dwarf env LD_BIND_NOT=1 ./app plt
+	expect_all ';importer;' '^app;_start;.*;main;importer;'
+	expect_match stdout ';main;importer;([^;]*;){2}'
 }
 
 test_realigned_stack() {

@@ -30,7 +30,7 @@ static KEPT void raiser(void)
 
 static KEPT void importer(void)
 {
-	for (int i = 0; i < 50000000; i++)
+	for (int i = 0; i < 300000; i++)
 		sink += strlen(name);
 }
 

@@ -1,4 +1,4 @@
-/* Unwinding on arm64, from tables that Clang assembles, and JIT maps against brute force. */
+/* Unwinding through arm64 frames and x86-64 PLTs, and JIT maps against brute force. */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -77,6 +77,40 @@ TEST(arm64_steps)
 	binary_close(binary);
 }
 
+/* One expression covers all of a lazy stub: its jump, then a push, then another jump. */
+TEST(x86_64_plt)
+{
+	enum { X86_SP = 7, STUB = 16, AFTER_PUSH = 11 };
+	const uint64_t words[] = { 0x111, 0x222 };
+	struct arena arena = { 0 };
+	struct diag diag = { 0 };
+	struct binary *binary = binary_open("/proc/self/exe", &diag);
+	GElf_Shdr plt;
+
+	assert_non_null(binary);
+	bool applies = binary_file(binary)->machine == EM_X86_64 &&
+		       !elf_file_section(binary_file(binary), ".plt.sec") &&
+		       gelf_getshdr(elf_file_section(binary_file(binary), ".plt"), &plt);
+
+	for (size_t pushed = 0; applies && pushed < 2; pushed++) {
+		struct unwind_state at = { .machine = &unwind_x86_64,
+					   .pc = plt.sh_addr + STUB + pushed * AFTER_PUSH,
+					   .stack = { (const char *)words, sizeof words },
+					   .stack_address = STACK };
+		const struct unwind_rule *rule;
+
+		unwind_set(&at, X86_SP, STACK);
+		unwind_set(&at, unwind_x86_64.return_address, at.pc);
+		assert_ok(unwind_rule_at(binary, &unwind_x86_64, at.pc, &arena, &rule, &diag));
+		assert_int_equal(unwind_step(&at, rule), UNWIND_CALLER);
+		assert_int_equal(at.pc, words[pushed]);
+	}
+	arena_free(&arena);
+	binary_close(binary);
+	if (!applies)
+		skip();
+}
+
 static void check_random_map(uint64_t *seed)
 {
 	enum { SPACE = 200, LONGEST = 40 };
@@ -120,6 +154,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(arm64_steps),
+		cmocka_unit_test(x86_64_plt),
 		cmocka_unit_test(later_entries_of_a_jit_map_win),
 	};
 

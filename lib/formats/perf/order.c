@@ -46,7 +46,8 @@ static int release(struct perf_order *order, uint64_t until, struct diag *diag)
 	kept.len = order->held_bytes = 0;
 	for (size_t i = 0; status == 0 && i < order->held.len; i++) {
 		struct held_record held = order->held.at[i];
-		struct span bytes = { held.borrowed ? held.borrowed : order->bytes.at + held.at,
+		struct span bytes = { held.borrowed ? held.borrowed
+						    : buffer_span(&order->bytes).ptr + held.at,
 				      held.size };
 		struct cursor cursor = cursor_over(bytes, order->session->name, held.offset);
 		struct perf_record record;
