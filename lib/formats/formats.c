@@ -9,10 +9,26 @@ static const struct format *const formats[] = {
 	&folded_format,	      &folded_plain_format, &pprof_format,
 };
 
+static bool holds(const struct format *format, enum format_content content)
+{
+	return content == FORMAT_SAMPLES ? format->read_samples != NULL
+					 : format->read_records != NULL;
+}
+
+const struct format *format_recognise(struct span head, enum format_content content)
+{
+	head.len = MIN(head.len, FORMAT_HEAD_SIZE);
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		if (holds(formats[i], content) && formats[i]->recognise(head))
+			return formats[i];
+	return NULL;
+}
+
 static const char *list_names(struct buffer *names)
 {
 	for (size_t i = 0; i < COUNT_OF(formats); i++)
-		buffer_printf(names, "%s%s", i > 0 ? ", " : "", formats[i]->name);
+		if (holds(formats[i], FORMAT_SAMPLES))
+			buffer_printf(names, "%s%s", names->len > 0 ? ", " : "", formats[i]->name);
 	return buffer_text(names);
 }
 
@@ -21,7 +37,7 @@ const struct format *format_named(const char *name, struct diag *diag)
 	struct buffer names = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(formats); i++)
-		if (strcmp(formats[i]->name, name) == 0)
+		if (holds(formats[i], FORMAT_SAMPLES) && strcmp(formats[i]->name, name) == 0)
 			return formats[i];
 	diag_set(diag, "unknown format '%s'; the formats are %s", name, list_names(&names));
 	buffer_free(&names);
@@ -31,6 +47,7 @@ const struct format *format_named(const char *name, struct diag *diag)
 static const struct format *recognise(struct input *in, bool allow_empty, struct diag *diag)
 {
 	struct buffer names = { 0 };
+	const struct format *format;
 	struct span head;
 
 	if (input_peek(in, FORMAT_HEAD_SIZE, &head, diag) < 0)
@@ -43,10 +60,9 @@ static const struct format *recognise(struct input *in, bool allow_empty, struct
 		diag_offset(diag, in->name, 0, "the input is empty");
 		return NULL;
 	}
-	head.len = MIN(head.len, FORMAT_HEAD_SIZE);
-	for (size_t i = 0; i < COUNT_OF(formats); i++)
-		if (formats[i]->recognise(head))
-			return formats[i];
+	format = format_recognise(head, FORMAT_SAMPLES);
+	if (format)
+		return format;
 	diag_offset(diag, in->name, 0, "damaged, or in none of the known formats (%s); try --from",
 		    list_names(&names));
 	buffer_free(&names);

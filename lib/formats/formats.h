@@ -3,6 +3,7 @@
 #define CSG_FORMATS_FORMATS_H
 
 #include "base/buffer.h"
+#include "bench/record.h"
 #include "io/input.h"
 #include "profile/sink.h"
 
@@ -31,6 +32,8 @@ struct format {
 	/* Feeds the sink every sample, then calls its end_input. */
 	int (*read_samples)(struct input *in, const struct read_options *options, struct sink *sink,
 			    struct diag *diag);
+	/* A format of benchmark results has this instead. */
+	int (*read_records)(struct input *in, struct record_sink *sink, struct diag *diag);
 };
 
 extern const struct format perf_script_format;
@@ -38,7 +41,14 @@ extern const struct format graph_format, perf_data_format, pprof_format, folded_
 extern const struct format bpftrace_format, dtrace_format, gdb_format, macos_sample_format,
 	spinel_format;
 
-/* Returns NULL with *diag set, listing the names, if there is no such format. */
+/* Go's benchmark format takes any text, so it is what remains when the table has no match. */
+extern const struct format gobench_format;
+
+enum format_content { FORMAT_SAMPLES, FORMAT_RECORDS };
+
+/* The first format of that content to recognise the start of an input, or NULL. */
+const struct format *format_recognise(struct span head, enum format_content content);
+/* A format of samples. Returns NULL with *diag set, listing the names, if there is none. */
 const struct format *format_named(const char *name, struct diag *diag);
 /* Reads one input, in whatever format, into the sink. */
 int format_read_input(struct input *in, const struct read_options *options, struct sink *sink,
@@ -46,5 +56,8 @@ int format_read_input(struct input *in, const struct read_options *options, stru
 /* The same for files. No path at all, or "-", is stdin. */
 int format_read_files(char *const *paths, size_t count, const struct read_options *options,
 		      struct sink *sink, struct diag *diag);
+/* Reads one input of benchmark results. A NULL `from` tells the format from the content. */
+int format_read_records(struct input *in, const struct format *from, struct record_sink *sink,
+			struct diag *diag);
 
 #endif
