@@ -1,0 +1,15 @@
+/* real.h: doubles as text. Those that are not finite become "+Inf", "-Inf" and "NaN". */
+#ifndef CSG_BASE_REAL_H
+#define CSG_BASE_REAL_H
+
+#include "base/buffer.h"
+
+/*
+ * The fewest digits that read back as the same double: plain from 0.0001 to below a million,
+ * and otherwise like 1e-05 and 1.234567e+06.
+ */
+void buffer_add_shortest(struct buffer *b, double value);
+/* What "%.*f" prints. */
+void buffer_add_fixed(struct buffer *b, double value, int decimals);
+
+#endif
