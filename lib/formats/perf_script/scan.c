@@ -35,7 +35,7 @@ static void note_bad(struct script_scanner *s, struct span line, const char *cau
 static int intern_line(struct script_scanner *s, struct span text, bool is_source, uint32_t *id,
 		       struct diag *diag)
 {
-	struct script_line line = { .next = NO_ID, .kind = SCRIPT_LINE_SOURCE };
+	struct script_line line = { .next = { NO_ID, NO_ID }, .kind = SCRIPT_LINE_SOURCE };
 	struct script_frame frame = { 0 };
 	int rc = strtab_add(&s->line_table, text, id, diag);
 
@@ -181,8 +181,12 @@ static int add_line(struct script_scanner *s, uint32_t id, struct span line, str
 	if (kind == SCRIPT_LINE_SOURCE && add_header_frame(s, diag) < 0)
 		return -1;
 	s->header_rest.len = 0;
-	if (s->line_ids.len > vec_last(&s->samples).first && kind != SCRIPT_LINE_BARE_FRAME)
-		s->lines.at[vec_last(&s->line_ids)].next = id;
+	if (s->line_ids.len > vec_last(&s->samples).first && kind != SCRIPT_LINE_BARE_FRAME) {
+		uint32_t *next = s->lines.at[vec_last(&s->line_ids)].next;
+
+		next[1] = next[0];
+		next[0] = id;
+	}
 	return vec_push(&s->line_ids, id, diag);
 }
 
@@ -230,15 +234,26 @@ static int scan_line(struct script_scanner *s, struct span line, struct span fol
 	}
 }
 
-/* A frame mostly has the caller it had last time. One comparison then replaces search and hash. */
+static bool begins_with_line(struct span text, const struct script_line *lines, uint32_t id)
+{
+	return id != NO_ID && span_starts(text, (struct span){ lines[id].text, lines[id].len });
+}
+
+/* A frame mostly has a caller that it had lately. A comparison then replaces search and hash. */
 static int follow_callers(struct script_scanner *s, struct span *text, struct diag *diag)
 {
 	const struct script_line *lines = s->lines.at;
 
 	if (s->state != SCAN_IN_SAMPLE || s->line_ids.len == vec_last(&s->samples).first)
 		return 0;
-	for (uint32_t id = lines[vec_last(&s->line_ids)].next; id != NO_ID; id = lines[id].next) {
-		if (!span_starts(*text, (struct span){ lines[id].text, lines[id].len }))
+	for (uint32_t id = vec_last(&s->line_ids); text->len > 0 && text->ptr[0] != '\n';) {
+		const uint32_t *next = lines[id].next;
+
+		if (begins_with_line(*text, lines, next[0]))
+			id = next[0];
+		else if (begins_with_line(*text, lines, next[1]))
+			id = next[1];
+		else
 			break;
 		if (vec_push(&s->line_ids, id, diag) < 0)
 			return -1;

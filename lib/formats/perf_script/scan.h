@@ -11,7 +11,7 @@
 struct script_line {
 	const char *text;
 	uint32_t len;
-	uint32_t next; /* the line that followed it last time, or NO_ID */
+	uint32_t next[2]; /* the last lines that followed it, or NO_ID */
 	enum script_kind kind;
 };
 
