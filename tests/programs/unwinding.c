@@ -1,4 +1,5 @@
 /* Spends its time where unwinding is hard. The argument is "signal", "plt", "aligned" or "deep". */
+#include <alloca.h>
 #include <signal.h>
 #include <string.h>
 
@@ -38,7 +39,7 @@ static KEPT void importer(void)
 static KEPT void aligned(void)
 {
 	_Alignas(128) volatile char fixed[128];
-	volatile char varying[size];
+	volatile char *varying = alloca(size);
 
 	fixed[0] = varying[0] = 1;
 	spin();

@@ -80,7 +80,7 @@ static int hold(struct perf_order *order, struct cursor record, uint64_t time, s
 				    (uint32_t)record.rest.len };
 
 	order->held_bytes += held.size;
-	if (!held.borrowed)
+	if (!order->borrows)
 		buffer_add(&order->bytes, record.rest);
 	if (buffer_check(&order->bytes, diag) < 0 || vec_push(&order->held, held, diag) < 0)
 		return -1;
