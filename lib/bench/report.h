@@ -6,13 +6,9 @@
 #define CSG_BENCH_REPORT_H
 
 #include "base/arena.h"
+#include "stats/sample.h"
 
 enum direction { BETTER_UNKNOWN, BETTER_LOWER, BETTER_HIGHER };
-
-/* A bound that the samples are too few for is infinite. */
-struct estimate {
-	double centre, low, high;
-};
 
 /* Warnings in the order in which they are shown. */
 struct notes {
@@ -29,7 +25,8 @@ struct report_cell {
 	struct estimate value;
 	bool compared; /* with a baseline cell; the rest holds only then */
 	bool significant;
-	double p;	       /* NaN for an exact unit, which needs no test */
+	double p; /* NaN for an exact unit, or with a NaN sample */
+	double uncorrected_p;
 	struct estimate ratio; /* of this to the baseline; NaN where there is none */
 	struct notes comparison_notes;
 };
