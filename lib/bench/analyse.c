@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/real.h"
+#include "base/util.h"
 #include "bench/report.h"
 #include "stats/holm.h"
 #include "stats/rank_test.h"
@@ -158,7 +159,7 @@ static int compare(struct analysis *a, const struct report_cell *base, struct re
 	cell->compared = true;
 	cell->p = cell->uncorrected_p = NAN;
 	if (isnan(before) || isnan(after)) {
-		add_note(&cell->comparison_notes, "samples with NaN cannot be compared");
+		add_note(&cell->comparison_notes, "NaN cannot be compared");
 		return 0;
 	}
 	if (before == after || before != 0)

@@ -1,8 +1,10 @@
 #include "stats/sample.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/sort.h"
+#include "base/util.h"
 #include "stats/distribution.h"
 
 enum { SMALL_SORT = 64, EXACT_MEDIAN_RANKS = 30 };
@@ -77,9 +79,7 @@ double sample_median(struct sample sample)
 		return sample.at[0];
 	double below = sample.at[whole - 1], above = sample.at[whole];
 
-	if (isinf(above - below))
-		return sample.at[(sample.count - 1) / 2] / 2 + sample.at[sample.count / 2] / 2;
-	return below == above ? below : below + (rank - (double)whole) * (above - below);
+	return below + (rank - (double)whole) * (above - below);
 }
 
 double sample_mode(struct sample sample)
