@@ -2,8 +2,7 @@
 #ifndef CSG_BENCH_RECORD_H
 #define CSG_BENCH_RECORD_H
 
-#include "base/diag.h"
-#include "base/span.h"
+#include "base/buffer.h"
 
 struct measurement {
 	double value;
@@ -33,6 +32,14 @@ struct record_sink {
 	/* Readers count here the malformed lines and failed runs that they warned of and left out.
 	 */
 	uint64_t skipped;
+	/*
+	 * If set, inputs of other tools that hold one benchmark each, such as "./old" and "./new",
+	 * all give it the name of the first, which is kept here. Borrowed.
+	 */
+	struct buffer *lone_name;
 };
+
+/* Says that the unit is exact, and that less of it is better. */
+int record_describe_size(struct record_sink *sink, struct span unit, struct diag *diag);
 
 #endif

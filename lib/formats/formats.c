@@ -4,15 +4,28 @@
 
 /* The first that recognises the content reads it, so stricter formats come first. */
 static const struct format *const formats[] = {
-	&graph_format,	      &perf_data_format,    &perf_script_format, &spinel_format,
-	&macos_sample_format, &bpftrace_format,	    &gdb_format,	 &dtrace_format,
-	&folded_format,	      &folded_plain_format, &pprof_format,
+	&graph_format,
+	&perf_data_format,
+	&perf_script_format,
+	&spinel_format,
+	&macos_sample_format,
+	&bpftrace_format,
+	&gdb_format,
+	&dtrace_format,
+	&folded_format,
+	&folded_plain_format,
+	&pprof_format,
+	&hyperfine_format,
+	&google_benchmark_format,
+	&benchmarkdotnet_format,
+	&size_format,
+	&perf_stat_format,
+	&columns_format,
 };
 
 static bool holds(const struct format *format, enum format_content content)
 {
-	return content == FORMAT_SAMPLES ? format->read_samples != NULL
-					 : format->read_records != NULL;
+	return (format->read_samples ? FORMAT_SAMPLES : FORMAT_RECORDS) == content;
 }
 
 const struct format *format_recognise(struct span head, enum format_content content)

@@ -25,6 +25,8 @@ struct read_options {
 	unsigned threads; /* the most that a reader may use; 0 for one a core */
 };
 
+struct result_feed;
+
 struct format {
 	const char *name; /* for --from */
 	/* head is the whole content if it is shorter than FORMAT_HEAD_SIZE. */
@@ -34,6 +36,8 @@ struct format {
 			    struct diag *diag);
 	/* A format of benchmark results has this instead. */
 	int (*read_records)(struct input *in, struct record_sink *sink, struct diag *diag);
+	/* Or this, if it needs all of the content at once; see results/feed.h. */
+	int (*read_results)(struct result_feed *feed, struct span content);
 };
 
 extern const struct format perf_script_format;
@@ -41,6 +45,8 @@ extern const struct format graph_format, perf_data_format, pprof_format, folded_
 extern const struct format bpftrace_format, dtrace_format, gdb_format, macos_sample_format,
 	spinel_format;
 
+extern const struct format hyperfine_format, google_benchmark_format, benchmarkdotnet_format,
+	size_format, perf_stat_format, columns_format;
 /* Go's benchmark format takes any text, so it is what remains when the table has no match. */
 extern const struct format gobench_format;
 

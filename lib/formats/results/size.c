@@ -1,0 +1,224 @@
+/* What size(1) prints: a line for each file (Berkeley and GNU), or for each section (-A). */
+#include "base/strtab.h"
+#include "formats/results/feed.h"
+#include "symbol/elf_sizes.h"
+
+enum style { STYLE_NONE, STYLE_BERKELEY, STYLE_GNU, STYLE_SECTIONS };
+
+struct size_entry {
+	uint32_t file, part; /* ids in the listing's tables */
+	uint64_t bytes;
+};
+
+struct listing {
+	struct result_feed *feed;
+	struct strtab files, parts;
+	VEC(struct size_entry) entries;
+	uint32_t file;	   /* the one being read, or NO_ID between tables of sections */
+	size_t file_start; /* its first entry */
+};
+
+static bool has_words(struct span line, const char *words)
+{
+	struct span wanted = span_of(words), want, got;
+
+	while (next_word(&wanted, &want))
+		if (!next_word(&line, &got) || !span_equal(got, want))
+			return false;
+	return true;
+}
+
+static enum style style_of_heading(struct span line)
+{
+	if (has_words(line, "text data bss total filename"))
+		return STYLE_GNU;
+	if (has_words(line, "text data bss dec hex") || has_words(line, "text data bss oct hex"))
+		return STYLE_BERKELEY;
+	return has_words(line, "section size addr") ? STYLE_SECTIONS : STYLE_NONE;
+}
+
+/* -x and -o give their numbers C's prefixes. */
+static bool next_size(struct span *rest, uint64_t *out)
+{
+	struct span word;
+
+	if (!next_word(rest, &word))
+		return false;
+	if (span_starts(word, SPAN("0x")))
+		return span_hex_to_u64(span_from(word, 2), out);
+	if (word.ptr[0] != '0')
+		return span_to_u64(word, out);
+	*out = 0;
+	for (size_t i = 0; i < word.len; i++) {
+		if (word.ptr[i] < '0' || word.ptr[i] > '7' || *out > UINT64_MAX / 8)
+			return false;
+		*out = *out * 8 + (uint64_t)(word.ptr[i] - '0');
+	}
+	return true;
+}
+
+/* "a.o (ex lib.a)" is lib.a/a.o. */
+static int start_file(struct listing *l, struct span name)
+{
+	struct buffer *path = &l->feed->name;
+	const char *ex = memmem(name.ptr, name.len, " (ex ", strlen(" (ex "));
+
+	path->len = 0;
+	if (ex && span_ends(name, SPAN(")"))) {
+		struct span archive = span_from(name, ex + strlen(" (ex ") - name.ptr);
+
+		buffer_add(path, span_head(archive, archive.len - 1));
+		buffer_add_char(path, '/');
+		name.len = ex - name.ptr;
+	}
+	buffer_add(path, span_trim(name));
+	l->file_start = l->entries.len;
+	return MIN(strtab_add(&l->files, buffer_span(path), &l->file, l->feed->diag), 0);
+}
+
+static int add_size(struct listing *l, struct span part, uint64_t bytes)
+{
+	enum { MAX_PARTS = 1000 };
+	struct size_entry entry = { .file = l->file, .bytes = bytes };
+
+	if (strtab_add(&l->parts, part, &entry.part, l->feed->diag) < 0)
+		return -1;
+	for (size_t i = l->file_start; i < l->entries.len; i++)
+		if (l->entries.at[i].part == entry.part) {
+			l->entries.at[i].bytes += bytes;
+			return 0;
+		}
+	if (l->entries.len - l->file_start == MAX_PARTS)
+		return diag_set(l->feed->diag, "a file has more than %d kinds of section",
+				MAX_PARTS);
+	return vec_push(&l->entries, entry, l->feed->diag);
+}
+
+/* Both return 1 for a line that is not understood. */
+static int read_file_line(struct listing *l, struct span line, enum style style)
+{
+	uint64_t text, data, bss;
+	struct span sum;
+
+	if (!next_size(&line, &text) || !next_size(&line, &data) || !next_size(&line, &bss) ||
+	    !next_word(&line, &sum) || (style == STYLE_BERKELEY && !next_word(&line, &sum)) ||
+	    (line = span_trim(line)).len == 0)
+		return 1;
+	if (span_equal(line, SPAN("(TOTALS)")))
+		return 0;
+	if (start_file(l, line) < 0 || add_size(l, SPAN("text"), text) < 0 ||
+	    add_size(l, SPAN("data"), data) < 0 || add_size(l, SPAN("bss"), bss) < 0)
+		return -1;
+	return add_size(l, SPAN("total"), text + data + bss);
+}
+
+static int read_section_line(struct listing *l, struct span line)
+{
+	struct span section;
+	uint64_t bytes, address;
+	int rc;
+
+	if (span_ends(line, SPAN(":")))
+		return l->file == NO_ID ? start_file(l, span_head(line, line.len - 1)) : 1;
+	if (l->file == NO_ID || !next_word(&line, &section) || !next_size(&line, &bytes))
+		return 1;
+	if (!span_equal(section, SPAN("Total")))
+		return next_size(&line, &address) ? add_size(l, section_family(section), bytes) : 1;
+	rc = add_size(l, SPAN("sections"), bytes);
+	l->file = NO_ID;
+	return rc;
+}
+
+static int read_lines(struct listing *l, struct span content)
+{
+	enum style style = STYLE_SECTIONS;
+	struct span line;
+	uint64_t n = 0;
+
+	while (span_next_line(&content, &line)) {
+		int rc;
+
+		n++;
+		line = span_trim(line);
+		if (style_of_heading(line) != STYLE_NONE)
+			style = style_of_heading(line);
+		if (line.len == 0 || style_of_heading(line) != STYLE_NONE)
+			continue;
+		rc = style == STYLE_SECTIONS ? read_section_line(l, line)
+					     : read_file_line(l, line, style);
+		if (rc < 0)
+			return -1;
+		if (rc > 0 && style == STYLE_SECTIONS && l->file != NO_ID)
+			break;
+		if (rc > 0)
+			feed_skip_line(l->feed, n, "it is not a line of size", line);
+	}
+	if (style == STYLE_SECTIONS && l->file != NO_ID)
+		return diag_line(l->feed->diag, l->feed->file, n,
+				 "cut short or damaged: a section or the Total should be here");
+	return 0;
+}
+
+/* The length of the directory that all the files share, so that old/a pairs with new/a. */
+static size_t shared_directory(const struct strtab *files)
+{
+	struct span shared = strtab_count(files) > 0 ? strtab_get(files, 0) : SPAN("");
+
+	for (uint32_t i = 0; i < strtab_count(files); i++)
+		while (shared.len > 0 &&
+		       !(span_ends(shared, SPAN("/")) && span_starts(strtab_get(files, i), shared)))
+			shared.len--;
+	return shared.len;
+}
+
+static int feed_entries(const struct listing *l)
+{
+	struct result_feed *feed = l->feed;
+	size_t directory = shared_directory(&l->files);
+
+	for (size_t i = 0; i < l->entries.len; i++) {
+		const struct size_entry *entry = &l->entries.at[i];
+
+		if (i == 0 || entry->file != entry[-1].file) {
+			feed->name.len = 0;
+			buffer_add(&feed->name,
+				   span_from(strtab_get(&l->files, entry->file), directory));
+			if (strtab_count(&l->files) == 1)
+				feed_name_is_lone(feed);
+		}
+		feed->unit.len = 0;
+		buffer_printf(&feed->unit, "%s-bytes", strtab_get(&l->parts, entry->part).ptr);
+		if (record_describe_size(feed->sink, buffer_span(&feed->unit), feed->diag) < 0 ||
+		    feed_add(feed, (double)entry->bytes, buffer_span(&feed->unit)) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int read_content(struct result_feed *feed, struct span content)
+{
+	struct listing l = { .feed = feed, .file = NO_ID };
+	int rc = read_lines(&l, content) < 0 ? -1 : feed_entries(&l);
+
+	strtab_free(&l.files);
+	strtab_free(&l.parts);
+	vec_free(&l.entries);
+	return rc;
+}
+
+static bool recognise(struct span head)
+{
+	enum { MAX_NOISE = 20 };
+	struct span line;
+
+	for (int n = 0; n < MAX_NOISE && span_next_line(&head, &line); n++)
+		if (style_of_heading(line) != STYLE_NONE)
+			return true;
+	return false;
+}
+
+const struct format size_format = {
+	.name = "size",
+	.recognise = recognise,
+	.read_results = read_content,
+};
