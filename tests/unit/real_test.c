@@ -24,7 +24,7 @@ static double some_value(uint64_t *seed, int round)
 	}
 }
 
-static void shortest_has_its_layout(void **state)
+TEST(shortest_has_its_layout)
 {
 	static const struct {
 		double value;
@@ -46,7 +46,6 @@ static void shortest_has_its_layout(void **state)
 	};
 	struct buffer b = { 0 };
 
-	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++, b.len = 0) {
 		buffer_add_shortest(&b, cases[i].value);
 		assert_string_equal(buffer_text(&b), cases[i].text);
@@ -67,12 +66,11 @@ static uint64_t significant_digits(const char *text)
 	return digits;
 }
 
-static void shortest_reads_back_and_is_no_longer_than_printf(void **state)
+TEST(shortest_reads_back_and_is_no_longer_than_printf)
 {
 	struct buffer b = { 0 };
 	uint64_t seed = 1;
 
-	(void)state;
 	for (int round = 0; round < 20000; round++, b.len = 0) {
 		double value = some_value(&seed, round);
 		uint64_t ours, theirs;
@@ -91,12 +89,11 @@ static void shortest_reads_back_and_is_no_longer_than_printf(void **state)
 	buffer_free(&b);
 }
 
-static void fixed_agrees_with_printf(void **state)
+TEST(fixed_agrees_with_printf)
 {
 	struct buffer b = { 0 };
 	uint64_t seed = 2;
 
-	(void)state;
 	for (int round = 0; round < 100000; round++, b.len = 0) {
 		double value = round < 20 ? 0 : some_value(&seed, round);
 		int decimals = (int)random_below(&seed, 13);
