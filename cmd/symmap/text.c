@@ -1,20 +1,18 @@
 /* Any text, as it arrives. Threads take turns to read a piece, and write in the same order. */
-#include <pthread.h>
-#include <sched.h>
-
+#include "base/threads.h"
 #include "filters.h"
 #include "io/output.h"
 
 /* Helpers start with the first large piece, so a short input or a slow pipe costs no thread. */
-enum { MAX_HELPERS = 7, LARGE_PIECE = 32 << 10 };
+enum { LARGE_PIECE = 32 << 10 };
 
 struct stream {
 	struct input *in;
 	const struct rename_options *options;
 	pthread_mutex_t reading; /* guards in and the next three */
 	uint64_t pieces_read;
-	pthread_t helpers[MAX_HELPERS];
-	size_t helpers_wanted, helper_count;
+	struct helpers helpers;
+	size_t helpers_wanted;
 	pthread_mutex_t writing; /* guards the rest */
 	pthread_cond_t turn_passed;
 	uint64_t pieces_written;
@@ -75,8 +73,7 @@ static void *work(void *stream)
 		rc = s->failed ? 0 : read_piece(s->in, &piece, &diag);
 		turn = s->pieces_read++;
 		for (; piece.len >= LARGE_PIECE && s->helpers_wanted > 0; s->helpers_wanted--)
-			if (pthread_create(&s->helpers[s->helper_count], NULL, work, s) == 0)
-				s->helper_count++;
+			helpers_start(&s->helpers, work, s);
 		pthread_mutex_unlock(&s->reading);
 		if (rc == 0)
 			rc = rename_text(&renamer, buffer_span(&piece), &out, &diag);
@@ -104,14 +101,12 @@ int filter_text(struct input *in, const struct rename_options *options, struct d
 			    .writing = PTHREAD_MUTEX_INITIALIZER,
 			    .turn_passed = PTHREAD_COND_INITIALIZER,
 			    .diag = diag };
-	cpu_set_t cores;
 
 	if (restore_byte_order_mark(in, diag) < 0)
 		return -1;
-	if (!options->binaries && sched_getaffinity(0, sizeof cores, &cores) == 0)
-		s.helpers_wanted = (size_t)MIN(CPU_COUNT(&cores) - 1, MAX_HELPERS);
+	if (!options->binaries)
+		s.helpers_wanted = MIN(usable_cpus() - 1, MAX_HELPERS);
 	work(&s);
-	for (size_t i = 0; i < s.helper_count; i++)
-		pthread_join(s.helpers[i], NULL);
+	helpers_join(&s.helpers);
 	return s.failed ? -1 : 0;
 }

@@ -1,13 +1,13 @@
 #include "symbol/debug_sections.h"
 
 #include <libdeflate.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zstd.h>
 
 #include "base/memory.h"
+#include "base/threads.h"
 #include "base/util.h"
 
 /* ELFCOMPRESS_ZSTD, which older headers lack. */
@@ -119,18 +119,16 @@ static void install(const struct job *job, char *memory)
 Dwarf *debug_sections_open(void **memory, const struct elf_file *file, bool with_lines)
 {
 	struct work work = { 0 };
-	pthread_t helper;
+	struct helpers helper = { 0 };
 
 	plan(&work, file, with_lines);
 	*memory = work.memory =
 		work.size > 0 ? memory_prefer_huge(malloc(work.size), work.size) : NULL;
 	if (work.memory) {
-		bool helped = work.size >= WORTH_A_THREAD &&
-			      pthread_create(&helper, NULL, run_jobs, &work) == 0;
-
+		if (work.size >= WORTH_A_THREAD)
+			helpers_start(&helper, run_jobs, &work);
 		run_jobs(&work);
-		if (helped)
-			pthread_join(helper, NULL);
+		helpers_join(&helper);
 	}
 	/* A section that failed stays as it was, for libdw to judge. */
 	for (size_t i = 0; i < COUNT_OF(work.jobs); i++)

@@ -15,7 +15,7 @@
 
 /* perf keeps this many hexadecimal digits of a build id; old versions pad shorter ones. */
 enum { RECORDED_ID_DIGITS = 40 };
-enum { MAX_PRELOADS = 16 };
+enum { MAX_READ_AHEAD = 16 };
 
 /*
  * What the header says of a path. perf reads build ids when the recording ends, from whatever file
@@ -202,21 +202,21 @@ static struct binary *open_own_vdso(struct diag *why)
 void images_expect(struct images *images, struct image *image, uint64_t offset)
 {
 	if (!image->is_expected && !image->is_loaded && image->kind == MODULE_USER &&
-	    image->path[0] == '/' && images->preloads < MAX_PRELOADS) {
-		image->preload = preload_start(image->path, images->names_only);
-		images->preloads++;
+	    image->path[0] == '/' && images->read_ahead_count < MAX_READ_AHEAD) {
+		image->ahead = read_ahead_start(image->path, images->names_only);
+		images->read_ahead_count++;
 	}
 	image->is_expected = true;
-	preload_expect(image->preload, offset);
+	read_ahead_expect(image->ahead, offset);
 }
 
 static struct binary *open_in_place(struct images *images, struct image *image,
 				    const char *build_id, struct diag *why)
 {
 	bool is_vdso = strcmp(image->path, "[vdso]") == 0;
-	struct binary *binary = preload_finish(image->preload);
+	struct binary *binary = read_ahead_finish(image->ahead);
 
-	image->preload = NULL;
+	image->ahead = NULL;
 	if (!binary)
 		binary = is_vdso ? open_own_vdso(why) : binary_open(image->path, why);
 	if (!binary)
@@ -351,7 +351,7 @@ void images_free(struct images *images)
 	for (size_t i = 0; i < images->all.len; i++) {
 		struct image *image = images->all.at[i];
 
-		binary_close(preload_finish(image->preload));
+		binary_close(read_ahead_finish(image->ahead));
 		binary_close(image->calls.binary);
 		calls_free(&image->calls);
 		jit_map_free(&image->generated);

@@ -7,7 +7,7 @@
 #include "symbol/calls.h"
 #include "symbol/jit_map.h"
 #include "symbol/kernel.h"
-#include "symbol/preload.h"
+#include "symbol/read_ahead.h"
 
 struct image {
 	const char *path;
@@ -19,7 +19,7 @@ struct image {
 	uint64_t mapped_time; /* the first, by the records' clock; 0 if before the recording */
 
 	bool is_expected;
-	struct preload *preload;
+	struct read_ahead *ahead;
 
 	/* Set by images_load. */
 	bool is_loaded;
@@ -42,7 +42,7 @@ struct images {
 	struct strtab paths_with_id;
 	VEC(struct listing) listings; /* by path with an id */
 	struct arena arena;
-	unsigned preloads;
+	unsigned read_ahead_count;
 	bool warned_of_jit_map;
 };
 

@@ -2,9 +2,7 @@
  * The text of `perf script`. Each thread reads a block of whole samples, scans it while the others
  * read or feed, and feeds the sink when its turn comes. So the sink sees the input's order.
  */
-#include <pthread.h>
-#include <sched.h>
-
+#include "base/threads.h"
 #include "formats/formats.h"
 #include "formats/perf_script/feed.h"
 
@@ -36,7 +34,6 @@ struct reader {
 
 struct worker {
 	struct reader *reader;
-	pthread_t thread;
 	struct buffer block;
 	struct script_scanner scanner;
 	struct script_meanings meanings;
@@ -140,18 +137,12 @@ static void *work(void *worker)
 	return NULL;
 }
 
-static size_t usable_cpus(void)
-{
-	cpu_set_t cpus;
-
-	return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : 1;
-}
-
 static int read_blocks(struct reader *r, const struct read_options *options)
 {
 	struct worker workers[MAX_THREADS];
 	size_t allowed = options->threads > 0 ? options->threads : usable_cpus();
-	size_t wanted = MIN(allowed, MAX_THREADS), started = 1;
+	size_t wanted = MIN(allowed, MAX_THREADS);
+	struct helpers helpers = { 0 };
 
 	for (size_t i = 0; i < MAX_THREADS; i++)
 		workers[i] = (struct worker){ .reader = r,
@@ -159,14 +150,12 @@ static int read_blocks(struct reader *r, const struct read_options *options)
 							   .skip_bad = options->skip_bad } };
 	/* A small input is done before any thread starts. */
 	if (take_block(&workers[0])) {
-		while (started < wanted &&
-		       pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0)
-			started++;
+		for (size_t i = 1; i < wanted; i++)
+			helpers_start(&helpers, work, &workers[i]);
 		work(&workers[0]);
 	}
-	for (size_t i = 0; i < started; i++) {
-		if (i > 0)
-			pthread_join(workers[i].thread, NULL);
+	helpers_join(&helpers);
+	for (size_t i = 0; i < wanted; i++) {
 		forget_lines(&workers[i]);
 		buffer_free(&workers[i].block);
 	}

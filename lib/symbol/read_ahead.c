@@ -1,16 +1,17 @@
-#include "symbol/preload.h"
+#include "symbol/read_ahead.h"
 
-#include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/threads.h"
+
 /* One hint for each stretch of code is enough to find the units that matter. */
 enum { STRETCH_SIZE = 1024, MAX_HINTS = 4096 };
 
-struct preload {
+struct read_ahead {
 	struct diag diag; /* first, so that a warning finds the rest */
-	pthread_t thread;
+	struct helpers helper;
 	const char *path;
 	sem_t posted; /* once for each hint, and once more at the end */
 	uint64_t offsets[MAX_HINTS];
@@ -23,12 +24,12 @@ struct preload {
 static void note_warning(struct diag *diag, const char *text)
 {
 	(void)text;
-	((struct preload *)diag)->had_trouble = true;
+	((struct read_ahead *)diag)->had_trouble = true;
 }
 
 static void *load(void *argument)
 {
-	struct preload *p = argument;
+	struct read_ahead *p = argument;
 	struct source_location location;
 	uint64_t address;
 
@@ -44,44 +45,44 @@ static void *load(void *argument)
 	return NULL;
 }
 
-struct preload *preload_start(const char *path, bool names_only)
+struct read_ahead *read_ahead_start(const char *path, bool names_only)
 {
-	struct preload *p = calloc(1, sizeof *p);
+	struct read_ahead *p = calloc(1, sizeof *p);
 
 	if (!p)
 		return NULL;
 	p->diag.on_warning = note_warning;
 	p->path = path;
 	p->names_only = names_only;
-	if (sem_init(&p->posted, 0, 0) == 0 && pthread_create(&p->thread, NULL, load, p) == 0)
+	if (sem_init(&p->posted, 0, 0) == 0 && helpers_start(&p->helper, load, p))
 		return p;
 	free(p);
 	return NULL;
 }
 
-void preload_expect(struct preload *preload, uint64_t offset)
+void read_ahead_expect(struct read_ahead *ahead, uint64_t offset)
 {
 	size_t slot = offset / STRETCH_SIZE % MAX_HINTS;
 
-	if (!preload || preload->is_hinted[slot])
+	if (!ahead || ahead->is_hinted[slot])
 		return;
-	preload->is_hinted[slot] = true;
-	preload->offsets[preload->count] = offset;
-	preload->count++;
-	sem_post(&preload->posted);
+	ahead->is_hinted[slot] = true;
+	ahead->offsets[ahead->count] = offset;
+	ahead->count++;
+	sem_post(&ahead->posted);
 }
 
-struct binary *preload_finish(struct preload *preload)
+struct binary *read_ahead_finish(struct read_ahead *ahead)
 {
-	if (!preload)
+	if (!ahead)
 		return NULL;
-	sem_post(&preload->posted);
-	pthread_join(preload->thread, NULL);
-	sem_destroy(&preload->posted);
-	struct binary *binary = preload->had_trouble ? NULL : preload->binary;
+	sem_post(&ahead->posted);
+	helpers_join(&ahead->helper);
+	sem_destroy(&ahead->posted);
+	struct binary *binary = ahead->had_trouble ? NULL : ahead->binary;
 
 	if (!binary)
-		binary_close(preload->binary);
-	free(preload);
+		binary_close(ahead->binary);
+	free(ahead);
 	return binary;
 }

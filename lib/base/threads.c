@@ -1,0 +1,25 @@
+#include "base/threads.h"
+
+#include <sched.h>
+
+size_t usable_cpus(void)
+{
+	cpu_set_t cpus;
+
+	return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : 1;
+}
+
+bool helpers_start(struct helpers *helpers, void *(*work)(void *), void *argument)
+{
+	if (helpers->count == MAX_HELPERS ||
+	    pthread_create(&helpers->threads[helpers->count], NULL, work, argument) != 0)
+		return false;
+	helpers->count++;
+	return true;
+}
+
+void helpers_join(struct helpers *helpers)
+{
+	while (helpers->count > 0)
+		pthread_join(helpers->threads[--helpers->count], NULL);
+}
