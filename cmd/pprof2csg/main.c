@@ -12,7 +12,9 @@ static const char usage[] =
 	"  --skip-bad        skip and count malformed lines of text\n"
 	"\n"
 	"A FILE is pprof, perf.data, perf script text, a graph, folded stacks, or from DTrace,\n"
-	"bpftrace, gdb, macOS sample or Spinel; plain, gzip or zstd. No FILE, or -, is stdin.\n";
+	"bpftrace, gdb, macOS sample or Spinel; plain, gzip or zstd. No FILE, or -, is stdin.\n"
+	"A FORMAT is pprof, perf.data, perf-script, graph, folded, folded-plain, dtrace,\n"
+	"bpftrace, gdb, sample or spinel.\n";
 
 enum { OPTION_FROM = OPTION_OWN, OPTION_SKIP_BAD };
 

@@ -189,7 +189,7 @@ static int add_sample(struct sink *sink, const struct sample *sample, struct dia
 	start = find_start(f, sample);
 	printed.frames = f->path.at + start;
 	printed.depth = sample->depth + 1 - start;
-	f->samples++;
+	f->samples += 1 + sample->merged;
 	if (f->options.fold_recursion && fold_recursion(f, &printed, diag) < 0)
 		return -1;
 	return calltree_add_sample(&f->stacks.tree, &printed, diag);
@@ -214,7 +214,7 @@ static void warn_of_left_out(const struct folder *f, const struct recording *r, 
 	if (list.len > 0)
 		diag_warn(diag, "%s: folded the event %s and left out %s; --event-filter chooses",
 			  r->name, weight_name(p, event).ptr, buffer_text(&list));
-	if (r->lost > 0)
+	if (r->lost > 0 && !r->warned_of_lost)
 		diag_warn(diag, "%s: the recorder lost %" PRIu64 " samples", r->name, r->lost);
 	buffer_free(&list);
 }

@@ -31,7 +31,7 @@ struct folder {
 	struct profile profile;
 	struct folded_stacks stacks;
 	uint32_t column;    /* the weight, once an input with samples has ended; else NO_ID */
-	uint64_t samples;   /* as the readers gave them */
+	uint64_t samples;   /* as the inputs had them */
 	uint64_t totals[2]; /* by side: the sum of the sizes of the weights */
 
 	/* Private. */

@@ -32,6 +32,7 @@ struct sample {
 	size_t label_count;
 	uint32_t command; /* the thread's name; empty if the format has none */
 	int32_t pid, tid; /* 0 if unknown */
+	uint64_t merged;  /* how many further samples the reader has added into the values */
 };
 
 struct recording_column {
@@ -50,8 +51,9 @@ struct recording {
 	int64_t duration_ns;
 	struct column period_type;
 	int64_t period;
-	uint64_t cut_short; /* samples whose stack does not reach the root */
-	uint64_t lost;	    /* samples that the recorder dropped */
+	uint64_t cut_short;  /* samples whose stack does not reach the root */
+	uint64_t lost;	     /* samples that the recorder dropped */
+	bool warned_of_lost; /* the reader has told the user of those */
 };
 
 /* The first member of a consumer's own struct. Both callbacks return 0, or -1 with *diag set. */

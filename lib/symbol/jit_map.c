@@ -21,19 +21,25 @@ static bool take_number(struct span *rest, uint64_t *out)
 static int read_entries(struct symbol_table *entries, struct arena *names, struct input *in,
 			struct diag *diag)
 {
-	uint64_t bad_lines = 0, first_bad = 0;
-	struct span line;
-	int status;
+	uint64_t bad_lines = 0, first_bad = 0, returns = 0;
+	struct span rest = SPAN(""), line = rest;
+	int status = 0;
 
-	while ((status = input_line(in, &line, diag)) > 0) {
+	/* No name holds a carriage return, so one alone ends a line too. */
+	while (rest.len > 0 || (status = input_line(in, &rest, diag)) > 0) {
 		struct symbol entry = { 0 };
 
+		if (!span_next(&rest, '\r', &line))
+			continue;
+		uint64_t number = in->line + returns;
+
+		returns += rest.len > 0;
 		line = span_trim(line);
 		if (line.len == 0)
 			continue;
 		if (!take_number(&line, &entry.address) || !take_number(&line, &entry.size) ||
 		    line.len == 0 || entry.size > UINT64_MAX - entry.address) {
-			first_bad = bad_lines++ ? first_bad : in->line;
+			first_bad = bad_lines++ ? first_bad : number;
 			continue;
 		}
 		entry.name = arena_copy(names, line, diag);

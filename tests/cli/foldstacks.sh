@@ -97,4 +97,13 @@ test_real_backtraces() {
 	expect stdout <<<"$stack 1"
 }
 
+# shellcheck disable=SC2016
+test_other_text_is_not_perf_script() {
+	printf '\n%s\n%s\n%s\n' '      unix`trap+0x2c7' '      unix`main+0x1' '        3' >in
+	refuses 'in: not the text of perf script; it looks like dtrace' foldstacks --from perf-script in
+	printf '%s\n' 'app 12345' 'app 12345' >in
+	run 0 foldstacks --from perf-script in
+	expect stdout <<<'app 2'
+}
+
 run_tests

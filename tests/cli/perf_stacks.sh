@@ -147,4 +147,29 @@ test_node() {
 	done
 }
 
+test_map_with_other_line_ends() {
+	generate fp '10 10 first' '@ 100 kept' 'no numbers here' '20 10 last'
+	cp stdout clean
+	tr '\n' '\r' <"$map" >changed
+	cat changed >"$map"
+	run 0 foldstacks --weight samples perf.data
+	expect stdout <clean
+	expect_match stdout ';kept [0-9]+$'
+	expect_match stderr "$map:3: not START SIZE NAME.* 1 such line"
+}
+
+test_stale_map() {
+	generate fp '@ 100 kept'
+	touch -d '1 hour ago' "$map"
+	run 0 foldstacks perf.data
+	expect_match stderr "$map: older than the recording"
+	expect_no_match stdout ';kept '
+}
+
+test_equal_samples_are_all_counted() {
+	generate fp '@ 100 kept'
+	run 0 foldstacks -v --weight samples perf.data
+	expect_match stderr "read $(awk '{ n += $NF } END { print n }' stdout) samples"
+}
+
 run_tests

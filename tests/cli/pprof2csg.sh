@@ -110,4 +110,16 @@ test_help_and_version() {
 	refuses 'pprof2csg --help' pprof2csg --nonsense
 }
 
+test_help_and_manual_name_every_format() {
+	local name names
+	run 2 pprof2csg --from none
+	names=$(sed -n 's/.*the formats are //p' stderr | tr -d ,)
+	[[ $names == *pprof* ]] || fail "no list of formats"
+	pprof2csg --help | sed -n '/^A FORMAT/,$p' >listed
+	for name in $names; do
+		expect_match listed "(^| )${name}[ ,.]"
+		expect_match "$TESTS/../man/pprof2csg.1" "^\.It Cm $name\$"
+	done
+}
+
 run_tests

@@ -39,7 +39,8 @@ static int deliver(struct perf_session *s, const struct raw_sample *raw, struct 
 				 .value_count = raw->value_count,
 				 .command = raw->command,
 				 .pid = (int32_t)raw->pid,
-				 .tid = (int32_t)raw->tid };
+				 .tid = (int32_t)raw->tid,
+				 .merged = raw->repeats - 1 };
 	int whole = stack_resolve(&s->resolver, raw->space, &s->tasks.kernel, raw->addresses,
 				  raw->address_count, &sample, diag);
 
@@ -188,6 +189,10 @@ static int gather_addresses(struct perf_session *s, const struct address_space *
 		return -1;
 	for (size_t at = 0; at < chain.len; at += WORD) {
 		next.address = load_le64(chain.ptr + at);
+		/* The user's part comes last. A mark within it is data that a stray walk met. */
+		if (at > 0 && next.context == CONTEXT_USER &&
+		    next.address >= (uint64_t)PERF_CONTEXT_MAX)
+			break;
 		if (next.address == CONTEXT_USER_DEFERRED)
 			return diag_set(
 				diag,
@@ -305,6 +310,7 @@ static int apply_sample(struct perf_session *s, const struct perf_record *record
 	sample.is_cut_short =
 		ran_out || !has_user_chains(attr) ||
 		(!attr->exclude_callchain_user && s->addresses.len == attr->sample_max_stack);
+	s->resolver.sites.wants_kernel |= !attr->exclude_kernel;
 	s->ran_out += ran_out > 0;
 	s->first_time = s->samples++ ? MIN(s->first_time, record->time) : record->time;
 	s->last_time = MAX(s->last_time, record->time);
@@ -403,6 +409,7 @@ int perf_session_end(struct perf_session *s, struct diag *diag)
 		.cut_short = s->cut_short,
 		/* perf repeats at the end, for each event, what the buffers reported on the way. */
 		.lost = MAX(s->lost_records, s->lost_samples),
+		.warned_of_lost = true,
 	};
 
 	warn_of_quality(s, recording.lost, diag);

@@ -61,7 +61,7 @@ static int describe_kernel(struct sites *sites, const struct image *image, uint6
 
 	if (kernel_name_at(&sites->images->kernel, address, &name, diag) < 0)
 		return -1;
-	if (!name && !sites->warned_of_kernel &&
+	if (!name && sites->wants_kernel && !sites->warned_of_kernel &&
 	    (!kernel->anchor || (address >= kernel->start && address < kernel->end))) {
 		sites->warned_of_kernel = true;
 		diag_warn(diag,

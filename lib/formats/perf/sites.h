@@ -28,6 +28,7 @@ struct site_link {
 
 /* Set images, which is borrowed, and zero the rest. */
 struct sites {
+	bool wants_kernel; /* else a kernel address is an interrupt that came late, and no news */
 	struct images *images;
 	u32_vec frames;
 	VEC(struct site) all;

@@ -183,6 +183,19 @@ static int peek_samples(struct input *in, struct span *head, struct diag *diag)
 	return 0;
 }
 
+/* Any line can be a command, so text without other fields needs this check. */
+static int refuse_other_format(struct span head, struct diag *diag)
+{
+	const struct format *other = format_recognise(head, FORMAT_SAMPLES);
+
+	/* These two are told by signs that a command and its id can show too. */
+	if (!other || other == &perf_script_format || other == &folded_format ||
+	    other == &pprof_format)
+		return 0;
+	return diag_set(diag, "not the text of perf script; it looks like %s, so leave out --from",
+			other->name);
+}
+
 static int read_samples(struct input *in, const struct read_options *options, struct sink *sink,
 			struct diag *diag)
 {
@@ -196,7 +209,8 @@ static int read_samples(struct input *in, const struct read_options *options, st
 	struct span head;
 	int rc;
 
-	if (peek_samples(in, &head, diag) < 0)
+	if (peek_samples(in, &head, diag) < 0 ||
+	    (options->from && refuse_other_format(head, diag) < 0))
 		return -1;
 	input_widen_pipe(in);
 	r.feed.lines_before = in->line;
