@@ -13,7 +13,7 @@ enum { PATIENCE_MS = 100 };
 struct census {
 	size_t lines;	 /* but for comments and empty ones */
 	size_t weighted; /* that end in a number; the rest count among these */
-	size_t nested, single, two_sided;
+	size_t nested, single;
 };
 
 static int64_t now_ms(void)
@@ -81,10 +81,8 @@ static void count_line(struct census *census, struct span line)
 	if (ascii_is_blank(line.ptr[0]))
 		return;
 	line = stack;
-	if (folded_cut_number(&line)) {
-		census->two_sided++;
+	if (folded_cut_number(&line))
 		stack = line;
-	}
 	census->single += !span_contains(stack, SPAN(" ")) && !span_contains(stack, SPAN("\t"));
 }
 
@@ -99,7 +97,7 @@ static enum input_kind judge_lines(struct span lines)
 	if (c.lines == 0 || !(c.nested * 2 >= c.lines ||
 			      (c.weighted == c.lines && (c.nested > 0 || c.single * 2 >= c.lines))))
 		return INPUT_TEXT;
-	return c.two_sided * 2 > c.weighted ? INPUT_DIFF : INPUT_FOLDED;
+	return INPUT_FOLDED;
 }
 
 int detect_input(struct input *in, struct diag *diag)

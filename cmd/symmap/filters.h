@@ -4,7 +4,8 @@
 
 #include "symbol/rename.h"
 
-enum input_kind { INPUT_TEXT, INPUT_FOLDED, INPUT_DIFF, INPUT_GRAPH };
+/* INPUT_FOLDED has one weight a line or two, as its first lines suggest. */
+enum input_kind { INPUT_TEXT, INPUT_FOLDED, INPUT_PLAIN, INPUT_DIFF, INPUT_GRAPH };
 
 /* Returns an input_kind, or -1. in must be stdin, and none of it is consumed. */
 int detect_input(struct input *in, struct diag *diag);
@@ -12,7 +13,7 @@ int detect_input(struct input *in, struct diag *diag);
 bool take_bytes_mark(struct span *line);
 
 int filter_text(struct input *in, const struct rename_options *options, struct diag *diag);
-int filter_folded(struct input *in, const struct rename_options *options, bool is_diff,
+int filter_folded(struct input *in, const struct rename_options *options, enum input_kind kind,
 		  struct diag *diag);
 
 #define BYTES_MARK SPAN("# bytes ")

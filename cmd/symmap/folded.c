@@ -1,9 +1,13 @@
 /* Folded stacks in and out, with their comments, both sides of a diff, and Spinel's bytes. */
 #include "filters.h"
 #include "formats/folded_line.h"
+#include "formats/formats.h"
 #include "io/output.h"
 #include "profile/folder.h"
 #include "symbol/rename_sink.h"
+
+/* The columns are the whole numbers by side, and then their parts. */
+enum { MAX_SIDES = 2 };
 
 /* Rows that are added up together. */
 struct section {
@@ -16,6 +20,8 @@ struct stack_filter {
 	struct section counts, bytes;
 	struct buffer header, footer; /* the comments before the first stack, and the others */
 	size_t sides;
+	bool may_be_plain; /* the first of two numbers may be the end of a name */
+	bool respells;	   /* one such is not written as we would write it */
 };
 
 bool take_bytes_mark(struct span *line)
@@ -45,24 +51,44 @@ static void section_free(struct section *s)
 	folder_free(&s->folder);
 }
 
-static int add_row(struct section *s, struct span line, size_t sides, struct diag *diag)
+static int take_weights(struct stack_filter *f, struct span *line, struct sample_value *values,
+			size_t *count, struct diag *diag)
 {
-	struct sample_value values[] = { { .column = 0 }, { .column = 1 } };
-	struct sample sample = { .values = values, .value_count = sides };
-	struct span weight;
-	int64_t parts;
+	for (uint32_t side = (uint32_t)f->sides; side-- > 0;) {
+		struct span weight;
+		int64_t whole, parts;
+
+		if (!folded_split_weight(*line, line, &weight) ||
+		    !folded_parse_weight(weight, &whole, &parts))
+			return diag_set(
+				diag, "the stack does not end in %s; --from text renames any text",
+				f->sides == 1
+					? "a number"
+					: "two numbers, as most do (if they are no diff, give --from folded-plain)");
+		values[(*count)++] = (struct sample_value){ side, whole };
+		if (parts != 0)
+			values[(*count)++] = (struct sample_value){ MAX_SIDES + side, parts };
+		/* Only a diff has reason to list a stack that weighs nothing. */
+		if (side == 1 && whole == 0 && parts == 0)
+			f->may_be_plain = false;
+		if (side == 0 && f->may_be_plain)
+			f->respells |=
+				(weight.len > 1 && weight.ptr[0] == '0' && weight.ptr[1] != '.') ||
+				(span_contains(weight, SPAN(".")) && span_ends(weight, SPAN("0")));
+	}
+	return 0;
+}
+
+static int add_row(struct stack_filter *f, struct section *s, struct span line, struct diag *diag)
+{
+	struct sample_value values[2 * MAX_SIDES];
+	struct sample sample = { .values = values };
 
 	if (span_contains(span_trim(line), SPAN("\r")))
 		return diag_set(diag,
 				"a carriage return within the line; end lines with LF or CRLF");
-	while (sides-- > 0)
-		if (!folded_split_weight(line, &line, &weight) ||
-		    !folded_parse_weight(weight, &values[sides].value, &parts) || parts != 0)
-			return diag_set(
-				diag, "the stack does not end in %s; --from text renames any text",
-				sample.value_count == 1
-					? "a whole number"
-					: "two numbers, as most do (if they are no diff, give --from folded)");
+	if (take_weights(f, &line, values, &sample.value_count, diag) < 0)
+		return -1;
 	if (folded_read_frames(&s->frames, &s->folder.profile, line, &sample, diag) < 0)
 		return -1;
 	return s->renamed.sink.add_sample(&s->renamed.sink, &sample, diag);
@@ -74,9 +100,9 @@ static int add_line(struct stack_filter *f, struct span line, struct diag *diag)
 	struct buffer *comments = has_stacks ? &f->footer : &f->header;
 
 	if (take_bytes_mark(&line))
-		return add_row(&f->bytes, line, f->sides, diag);
+		return add_row(f, &f->bytes, line, diag);
 	if (!folded_is_ignored(line))
-		return add_row(&f->counts, line, f->sides, diag);
+		return add_row(f, &f->counts, line, diag);
 	if (span_trim(line).len > 0) {
 		buffer_add(comments, line);
 		buffer_add_char(comments, '\n');
@@ -89,11 +115,26 @@ static int settle(struct folded_stacks *stacks, struct diag *diag)
 {
 	if (calltree_flush(&stacks->tree, diag) < 0)
 		return -1;
-	for (size_t side = 0; side < stacks->tree.columns.len; side++) {
-		stacks->weights[side] = stacks->tree.columns.at[side].values;
-		stacks->tree.columns.at[side].values = (i64_vec){ 0 };
+	for (size_t i = 0; i < stacks->tree.columns.len; i++) {
+		(i < MAX_SIDES ? stacks->weights : stacks->parts)[i % MAX_SIDES] =
+			stacks->tree.columns.at[i].values;
+		stacks->tree.columns.at[i].values = (i64_vec){ 0 };
 	}
 	return 0;
+}
+
+/* "worker 1 5" and "worker 2 7" must not become "worker 3 12" on a guess. */
+static int check_guess(const struct stack_filter *f, struct diag *diag)
+{
+	const struct folder *folder = &f->counts.folder;
+
+	if (!f->may_be_plain ||
+	    (!f->respells && folder->samples == folder->stacks.tree.stack_nodes.len))
+		return 0;
+	return diag_file(
+		diag, "stdin",
+		"the lines end in two numbers; if the first is part of a name, give --from "
+		"folded-plain, and if both are weights, --from diff");
 }
 
 static int write_all(struct stack_filter *f, struct diag *diag)
@@ -102,7 +143,7 @@ static int write_all(struct stack_filter *f, struct diag *diag)
 	struct span rest, line;
 	int rc = -1;
 
-	if (settle(&f->counts.folder.stacks, diag) == 0 &&
+	if (settle(&f->counts.folder.stacks, diag) == 0 && check_guess(f, diag) == 0 &&
 	    settle(&f->bytes.folder.stacks, diag) == 0 &&
 	    folded_stacks_write(&f->bytes.folder.stacks, &rows, diag) == 0 &&
 	    output_flush(out, diag) == 0 &&
@@ -119,11 +160,16 @@ static int write_all(struct stack_filter *f, struct diag *diag)
 	return rc;
 }
 
-int filter_folded(struct input *in, const struct rename_options *options, bool is_diff,
+int filter_folded(struct input *in, const struct rename_options *options, enum input_kind kind,
 		  struct diag *diag)
 {
-	struct stack_filter f = { .sides = is_diff ? 2 : 1 };
-	struct span line;
+	struct span head = SPAN(""), line;
+
+	if (kind == INPUT_FOLDED && input_peek(in, FORMAT_HEAD_SIZE, &head, diag) < 0)
+		return -1;
+	bool is_guess = folded_looks_like_diff(span_head(head, MIN(head.len, FORMAT_HEAD_SIZE)));
+	bool is_diff = is_guess || kind == INPUT_DIFF;
+	struct stack_filter f = { .sides = is_diff ? 2 : 1, .may_be_plain = is_guess };
 	int rc = section_init(&f.counts, options, is_diff, diag);
 
 	if (rc == 0)

@@ -13,21 +13,28 @@ static const char usage[] =
 	"  -e, --exe BINARY  name its addresses, such as ./app(+0x2bc5); may be repeated\n"
 	"  --params          show the parameter types of C++ functions\n"
 	"  --keep-clones     keep suffixes such as .cold and .isra.0\n"
-	"  --from KIND       text, folded, diff or graph, if the content does not tell\n"
+	"  --from KIND       text, folded, folded-plain, diff or graph\n"
 	"\n"
 	"A MAP is Spinel's app.symbols.json, or lines of SYMBOL NAME and /PATTERN/ BUCKET.\n";
 
 enum { OPTION_FROM = OPTION_OWN, OPTION_PARAMS, OPTION_KEEP_CLONES };
 
+struct map_file {
+	const char *path;
+	uint32_t first, end; /* of its entries */
+};
+
 struct options {
+	VEC(struct map_file) text_maps;
 	struct name_map map;
 	struct backtrace_binaries binaries;
 	struct rename_options rename;
 	int kind; /* -1 to tell it from the content */
 };
 
-static int read_map(struct name_map *map, const char *path, struct diag *diag)
+static int read_map(struct options *o, const char *path, struct diag *diag)
 {
+	struct map_file file = { .path = path, .first = name_map_entry_count(&o->map) };
 	struct input in;
 	int rc;
 
@@ -35,14 +42,19 @@ static int read_map(struct name_map *map, const char *path, struct diag *diag)
 		cli_usage_error("stdin holds what is to be renamed, so a map must be a file");
 	if (input_open(&in, path, diag) < 0)
 		return -1;
-	rc = name_map_read(map, &in, diag);
+	rc = name_map_read(&o->map, &in, diag);
 	input_close(&in);
-	return rc;
+	file.end = name_map_entry_count(&o->map);
+	if (rc == NAME_MAP_COLUMNS && file.end > file.first)
+		return vec_push(&o->text_maps, file, diag);
+	return rc < 0 ? -1 : 0;
 }
 
 static int parse_options(int argc, char **argv, struct options *o, struct diag *diag)
 {
-	static const char *const kinds[] = { "text", "folded", "diff", "graph", NULL };
+	static const char *const kinds[] = {
+		"text", "folded", "folded-plain", "diff", "graph", NULL
+	};
 	static const struct option table[] = {
 		{ "exe", required_argument, NULL, 'e' },
 		{ "from", required_argument, NULL, OPTION_FROM },
@@ -62,7 +74,7 @@ static int parse_options(int argc, char **argv, struct options *o, struct diag *
 			return -1;
 	}
 	for (int i = optind; i < argc; i++)
-		if (read_map(&o->map, argv[i], diag) < 0)
+		if (read_map(o, argv[i], diag) < 0)
 			return -1;
 	o->rename.map = &o->map;
 	o->rename.binaries = o->binaries.all.len > 0 ? &o->binaries : NULL;
@@ -99,9 +111,21 @@ static int filter(const struct options *o, struct diag *diag)
 	else if (kind == INPUT_GRAPH)
 		rc = filter_graph(&in, &o->rename, diag);
 	else if (kind >= 0)
-		rc = filter_folded(&in, &o->rename, kind == INPUT_DIFF, diag);
+		rc = filter_folded(&in, &o->rename, (enum input_kind)kind, diag);
 	input_close(&in);
 	return rc;
+}
+
+static void note_unused_maps(const struct options *o)
+{
+	for (size_t i = 0; i < o->text_maps.len; i++) {
+		const struct map_file *file = &o->text_maps.at[i];
+
+		if (!name_map_was_used(&o->map, file->first, file->end))
+			cli_note(
+				"%s renamed nothing: no symbol of its first column is in the input",
+				file->path);
+	}
 }
 
 int main(int argc, char **argv)
@@ -119,6 +143,9 @@ int main(int argc, char **argv)
 			cli_note("%s named no address: it has no symbols, or the input has no "
 				 "MODULE(+0xOFFSET) whose MODULE is that file",
 				 options.binaries.all.at[i].path);
+	if (rc == 0)
+		note_unused_maps(&options);
+	vec_free(&options.text_maps);
 	name_map_free(&options.map);
 	backtrace_free(&options.binaries);
 	return cli_finish(rc, &diag);

@@ -11,20 +11,6 @@ struct folded_reader {
 	struct folded_frames frames;
 };
 
-/* A name may end in a number too, so it takes most of the first lines to make a diff. */
-static bool looks_like_diff(struct span head)
-{
-	struct span line;
-	int votes = 0;
-
-	for (int seen = 0; seen < 100 && span_next_line(&head, &line);)
-		if (!folded_is_ignored(line) && folded_cut_number(&line)) {
-			votes += folded_cut_number(&line) ? 1 : -1;
-			seen++;
-		}
-	return votes > 0;
-}
-
 static bool recognise(struct span head)
 {
 	struct span line, stack, weight;
@@ -111,7 +97,7 @@ static int find_columns(struct folded_reader *r, struct input *in,
 	if (input_peek(in, FORMAT_HEAD_SIZE, &head, diag) < 0)
 		return -1;
 	head.len = MIN(head.len, FORMAT_HEAD_SIZE);
-	r->is_diff = options->from != &folded_plain_format && looks_like_diff(head);
+	r->is_diff = options->from != &folded_plain_format && folded_looks_like_diff(head);
 	if (r->is_diff && !options->two_weights)
 		return diag_set(diag,
 				"the lines end in two numbers, as in a diff, which only flamesvg "

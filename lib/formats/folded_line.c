@@ -58,6 +58,20 @@ bool folded_cut_number(struct span *line)
 	       folded_parse_weight(weight, &whole, &parts);
 }
 
+/* A name may end in a number too, so it takes most of the first lines to make a diff. */
+bool folded_looks_like_diff(struct span head)
+{
+	struct span line;
+	int votes = 0;
+
+	for (int seen = 0; seen < 100 && span_next_line(&head, &line);)
+		if (!folded_is_ignored(line) && folded_cut_number(&line)) {
+			votes += folded_cut_number(&line) ? 1 : -1;
+			seen++;
+		}
+	return votes > 0;
+}
+
 static size_t common_prefix(struct span a, struct span b)
 {
 	size_t len = MIN(a.len, b.len), at = 0;

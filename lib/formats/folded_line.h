@@ -3,10 +3,8 @@
 #define CSG_FORMATS_FOLDED_LINE_H
 
 #include "base/buffer.h"
+#include "profile/folded_stacks.h"
 #include "profile/sink.h"
-
-/* Values are whole, so a fraction is kept apart, as so many parts of one. */
-#define FOLDED_PARTS 1000000000
 
 /* The last stack that was read. A zeroed one is ready. */
 struct folded_frames {
@@ -21,6 +19,8 @@ bool folded_split_weight(struct span line, struct span *stack, struct span *weig
 bool folded_parse_weight(struct span text, int64_t *whole, int64_t *parts);
 /* Takes a last field that is a number off *line. */
 bool folded_cut_number(struct span *line);
+/* Whether the lines that start an input have two weights each. */
+bool folded_looks_like_diff(struct span head);
 /* Sets the sample's frames, which are borrowed until the next call. */
 int folded_read_frames(struct folded_frames *r, struct profile *profile, struct span stack,
 		       struct sample *sample, struct diag *diag);

@@ -72,12 +72,21 @@ static int rank_tokens(struct writer *w, struct diag *diag)
 	return 0;
 }
 
+static int64_t parts_of(const struct folded_stacks *s, size_t side, size_t stack)
+{
+	return stack < s->parts[side].len ? s->parts[side].at[stack] : 0;
+}
+
+static bool has_weight(const struct folded_stacks *s, size_t side, size_t stack)
+{
+	return folded_stacks_weight(s, side, stack) != 0 || parts_of(s, side, stack) != 0;
+}
+
 static bool has_line(const struct folded_stacks *s, size_t node)
 {
 	uint32_t stack = node < s->tree.stack_of.len ? s->tree.stack_of.at[node] : 0;
 
-	return stack > 0 && (folded_stacks_weight(s, 0, stack - 1) != 0 ||
-			     folded_stacks_weight(s, 1, stack - 1) != 0);
+	return stack > 0 && (has_weight(s, 0, stack - 1) || has_weight(s, 1, stack - 1));
 }
 
 bool folded_stacks_is_empty(const struct folded_stacks *s)
@@ -141,6 +150,27 @@ static int descend(struct writer *w, uint32_t node, struct diag *diag)
 	return vec_push(&w->levels, level, diag);
 }
 
+static void add_weight(const struct folded_stacks *s, size_t side, size_t stack, struct buffer *out)
+{
+	int64_t whole = folded_stacks_weight(s, side, stack), parts = parts_of(s, side, stack);
+
+	if (parts == 0) {
+		buffer_add_i64(out, whole);
+		return;
+	}
+	__extension__ __int128 sum = (__int128)whole * FOLDED_PARTS + parts,
+			       size = sum < 0 ? -sum : sum;
+	uint32_t fraction = (uint32_t)(size % FOLDED_PARTS);
+	int digits = 9;
+
+	buffer_printf(out, "%s%" PRIu64, sum < 0 ? "-" : "", (uint64_t)(size / FOLDED_PARTS));
+	if (fraction == 0)
+		return;
+	for (; fraction % 10 == 0; fraction /= 10)
+		digits--;
+	buffer_printf(out, ".%0*" PRIu32, digits, fraction);
+}
+
 static void add_line(const struct writer *w, uint32_t node, struct buffer *out)
 {
 	const struct folded_stacks *s = w->stacks;
@@ -148,7 +178,7 @@ static void add_line(const struct writer *w, uint32_t node, struct buffer *out)
 	buffer_add(out, buffer_span(&w->prefix));
 	for (size_t side = 0; side <= s->is_diff; side++) {
 		buffer_add_char(out, ' ');
-		buffer_add_i64(out, folded_stacks_weight(s, side, s->tree.stack_of.at[node] - 1));
+		add_weight(s, side, s->tree.stack_of.at[node] - 1, out);
 	}
 	buffer_add_char(out, '\n');
 }
@@ -222,5 +252,7 @@ void folded_stacks_free(struct folded_stacks *s)
 	calltree_free(&s->tree);
 	vec_free(&s->weights[0]);
 	vec_free(&s->weights[1]);
+	vec_free(&s->parts[0]);
+	vec_free(&s->parts[1]);
 	buffer_free(&s->scratch);
 }

@@ -5,12 +5,16 @@
 #include "base/buffer.h"
 #include "profile/calltree.h"
 
+/* Values are whole, so a fraction is kept apart, as so many parts of one. */
+#define FOLDED_PARTS 1000000000
+
 /* A zeroed one is empty. */
 struct folded_stacks {
 	struct strtab names;
 	struct calltree tree; /* its frames are ids of names */
 	/* By stack of the tree; may be short. The second is for the other side of a diff. */
 	i64_vec weights[2];
+	i64_vec parts[2]; /* likewise: what fractions add to those */
 	bool is_diff;
 	struct buffer scratch; /* private */
 };

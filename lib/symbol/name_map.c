@@ -26,6 +26,7 @@ int name_map_add(struct name_map *map, struct span symbol, struct span name, str
 	int is_new;
 
 	if (strtab_add(&map->symbols, symbol, &id, diag) < 0 ||
+	    vec_resize(&map->was_found, strtab_count(&map->symbols), diag) < 0 ||
 	    vec_resize(&map->names, strtab_count(&map->symbols), diag) < 0)
 		return -1;
 	map->pair.len = 0;
@@ -62,9 +63,27 @@ bool name_map_find(const struct name_map *map, struct span symbol, struct span *
 {
 	uint32_t id = strtab_find(&map->symbols, symbol);
 
-	if (id != NO_ID)
-		*name = buffer_span(&map->names.at[id]);
-	return id != NO_ID;
+	if (id == NO_ID)
+		return false;
+	*name = buffer_span(&map->names.at[id]);
+	if (!map->was_found.at[id])
+		map->was_found.at[id] = true;
+	return true;
+}
+
+uint32_t name_map_entry_count(const struct name_map *map)
+{
+	return strtab_count(&map->pairs);
+}
+
+bool name_map_was_used(const struct name_map *map, uint32_t first, uint32_t end)
+{
+	for (uint32_t entry = first, id; entry < end; entry++) {
+		memcpy(&id, strtab_get(&map->pairs, entry).ptr, sizeof id);
+		if (map->was_found.at[id])
+			return true;
+	}
+	return false;
 }
 
 size_t name_map_phrase_length(const struct name_map *map, struct span text, size_t first_word)
@@ -84,6 +103,7 @@ void name_map_free(struct name_map *map)
 	for (size_t i = 0; i < map->names.len; i++)
 		buffer_free(&map->names.at[i]);
 	vec_free(&map->names);
+	vec_free(&map->was_found);
 	vec_free(&map->rules);
 	strtab_free(&map->symbols);
 	strtab_free(&map->pairs);

@@ -17,6 +17,7 @@ struct name_map {
 	VEC(struct name_rule) rules; /* in order; each is known to compile */
 
 	/* Private. */
+	VEC(_Atomic bool) was_found; /* by symbol */
 	struct strtab symbols;
 	VEC(struct buffer) names; /* by symbol */
 	struct strtab pairs;	  /* of a symbol's id and one of its names */
@@ -25,7 +26,9 @@ struct name_map {
 	struct arena arena;
 };
 
-/* Adds Spinel's JSON, or lines that hold a symbol or a /pattern/, and a name. */
+enum { NAME_MAP_JSON, NAME_MAP_COLUMNS };
+
+/* Adds Spinel's JSON, or lines of a symbol or a /pattern/ and a name. Returns which, or -1. */
 int name_map_read(struct name_map *map, struct input *in, struct diag *diag);
 /* A symbol that gets several names shows them all, as "a | b". */
 int name_map_add(struct name_map *map, struct span symbol, struct span name, struct diag *diag);
@@ -35,6 +38,10 @@ int name_map_add_rule(struct name_map *map, struct span pattern, struct span buc
 bool name_map_find(const struct name_map *map, struct span symbol, struct span *name);
 /* The length of the longest symbol of several words, like "operator new", that starts text. */
 size_t name_map_phrase_length(const struct name_map *map, struct span text, size_t first_word);
+/* Entries, each a symbol with one name, are numbered in the order in which they were added. */
+uint32_t name_map_entry_count(const struct name_map *map);
+/* Whether name_map_find has met the symbol of any entry from first up to end. */
+bool name_map_was_used(const struct name_map *map, uint32_t first, uint32_t end);
 void name_map_free(struct name_map *map);
 
 static inline bool name_map_is_empty(const struct name_map *map)

@@ -141,11 +141,11 @@ int name_map_read(struct name_map *map, struct input *in, struct diag *diag)
 	if (span_trim(content).len == 0)
 		diag_warn(diag, "%s: the map is empty", in->name);
 	if (is_json(span_trim(content)))
-		return read_json(map, in->name, content, diag);
+		return read_json(map, in->name, content, diag) < 0 ? -1 : NAME_MAP_JSON;
 	if (span_contains(span_trim(content), SPAN("\r")) && !span_contains(content, SPAN("\n")))
 		return diag_line(diag, in->name, 1, "lines end with CR; end them with LF or CRLF");
 	for (uint64_t number = 1; span_next_line(&content, &line); number++)
 		if (read_line(map, span_trim(line), diag) < 0)
 			return diag_locate(diag, DIAG_LINE, in->name, number);
-	return 0;
+	return NAME_MAP_COLUMNS;
 }

@@ -51,7 +51,7 @@ test_diffs_bytes_and_comments_survive() {
 	gives 'm;f 1 0\nm;f.cold 2 5\nm;g 0 7\n' 'm;f 3 5\nm;g 0 7\n'
 	gives '# top\nalloc;f;S 1\nalloc;f.cold;S 2\n# bytes f;S 10\n# bytes f.cold;S 20\n# note x\n' \
 		'# top\nalloc;f;S 3\n# bytes f;S 30\n# note x\n'
-	gives 'm;job 1 5\nm;job 2 7\n' 'm;job 1 5\nm;job 2 7\n' --from folded
+	gives 'm;job 1 5\nm;job 2 7\n' 'm;job 1 5\nm;job 2 7\n' --from folded-plain
 }
 
 test_text_maps_and_buckets() {
@@ -149,7 +149,7 @@ test_other_modules_are_never_named() {
 
 test_bad_input_is_refused() {
 	printf 'a;b 1\na;c 2\na;d\n' >in
-	refuses 'stdin:3: .*whole number' symmap <in
+	refuses 'stdin:3: .*end in a number' symmap <in
 	printf 'a;f 9223372036854775807\na;f.cold 1\n' >in
 	refuses 'does not fit' symmap <in
 	refuses 'binary data.*foldstacks' symmap <"$TESTS/data/small.pb"
@@ -197,6 +197,37 @@ test_spinel_corpus() {
 	symmap "$TESTS/../examples/maps/spinel.rules" <"$dir/perf-dwarf.folded" >ours
 	expect_match ours ';sp_str_concat;malloc [0-9]+$'
 	expect_no_match ours 'sp_gc_collect|;GC;GC[; ]'
+}
+
+test_numbered_names_are_not_added_on_a_guess() {
+	local input
+	for input in 'm;job 1 5\nm;job 2 7\n' 'm;job 1 5\nm.cold;job 2 7\n' 'm;job 01 5\n' 'm;v 3.10 5\n'; do
+		printf %b "$input" >in
+		refuses 'two numbers.*--from folded-plain.*--from diff' symmap <in
+		refuses 'two numbers' symmap --from folded <in
+	done
+	gives 'm;job 1 5\nm.cold;job 1 7\n' 'm;job 1 12\n' --from folded-plain
+	gives 'm;job 1 5\nm.cold;job 1 7\n' 'm;job 2 12\n' --from diff
+	gives 'm.cold;a 1 5\nm;b 2 7\n' 'm;a 1 5\nm;b 2 7\n'
+}
+
+test_fractions_add_up_exactly() {
+	gives 'm;f 0.1\nm;f.cold 0.2\nm;g 1.75\nm;g 0.25\nm;h -1.5\nm;h 1.45\n' 'm;f 0.3\nm;g 2\nm;h -0.05\n'
+	gives 'm;f 0.5 0\nm;f.cold 1 2.25\n' 'm;f 1.5 2.25\n'
+}
+
+test_a_map_that_renames_nothing_says_so() {
+	local input
+	echo 'f F' >used
+	echo 'G g' >swapped
+	for input in 'm;f.cold;g 1' 'f calls g'; do
+		run 0 symmap used swapped <<<"$input"
+		expect_match stderr '^symmap: swapped renamed nothing'
+		expect_no_match stderr 'symmap: used'
+	done
+	write_map
+	run 0 symmap map.json <<<'m;Already#named 1'
+	expect_empty stderr
 }
 
 run_tests
