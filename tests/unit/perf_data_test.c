@@ -2,6 +2,7 @@
 #include "formats/formats.h"
 #include "formats/perf/records.h"
 #include "formats/perf/tasks.h"
+#include "profile/folder.h"
 #include "support/unit.h"
 
 enum { PID = 7, CODE = 0x1000, ATTR = 64, FINISHED_ROUND = 68, FILE_HEADER_SIZE = 104 };
@@ -138,6 +139,64 @@ TEST(records_apply_in_time_order)
 	}
 }
 
+static unsigned warnings;
+
+static void count_warning(struct diag *diag, const char *text)
+{
+	(void)diag;
+	warnings += strstr(text, "kernel frames") != NULL;
+}
+
+/* With `-e cpu-clock:u`: a stray walk that meets a mark, then a sample that slid into the kernel.
+ */
+TEST(a_user_recording_does_not_warn_of_the_kernel)
+{
+	uint64_t stray[] = { CODE, PID, 20, 4, PERF_CONTEXT_USER, CODE, PERF_CONTEXT_KERNEL, 64 };
+	uint64_t late[] = { 64, PID, 30, 4, PERF_CONTEXT_KERNEL, 64, PERF_CONTEXT_USER, CODE };
+
+	for (unsigned excluded = 0; excluded <= 1; excluded++) {
+		struct diag diag = { .on_warning = count_warning };
+		struct perf_event_attr event = clock_event;
+		struct buffer out = { 0 };
+
+		event.exclude_kernel = excluded == 1;
+		buffer_add(&out, SPAN("PERFILE2"));
+		buffer_add_le(&out, 16, 8);
+		add_record(&out, ATTR, BYTES_OF(event));
+		add_map(&out, 10, CODE, 0x1000, 'a');
+		add_record(&out, PERF_RECORD_SAMPLE, BYTES_OF(stray));
+		add_record(&out, PERF_RECORD_SAMPLE, BYTES_OF(late));
+		add_record(&out, FINISHED_ROUND, SPAN(""));
+		warnings = 0;
+		assert_ok(read_bytes(buffer_span(&out), "[a] [a][kernel.kallsyms] lost=0", &diag));
+		assert_int_equal(warnings, !excluded);
+		buffer_free(&out);
+	}
+}
+
+static void count_loss(struct diag *diag, const char *text)
+{
+	(void)diag;
+	warnings += strstr(text, " 5 samples") != NULL;
+}
+
+TEST(folding_warns_once_of_lost_samples)
+{
+	struct diag diag = { .on_warning = count_loss };
+	struct buffer file = file_form();
+	struct folder folder;
+	struct input in;
+
+	warnings = 0;
+	assert_ok(folder_init(&folder, &(struct fold_options){ 0 }, &diag));
+	assert_ok(input_open_memory(&in, "made.data", buffer_span(&file), &diag));
+	assert_ok(format_read_input(&in, &(struct read_options){ 0 }, &folder.sink, &diag));
+	assert_int_equal(warnings, 1);
+	input_close(&in);
+	folder_free(&folder);
+	buffer_free(&file);
+}
+
 TEST(every_cut_of_a_file_is_refused)
 {
 	struct buffer file = file_form();
@@ -233,6 +292,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(records_apply_in_time_order),
+		cmocka_unit_test(a_user_recording_does_not_warn_of_the_kernel),
+		cmocka_unit_test(folding_warns_once_of_lost_samples),
 		cmocka_unit_test(every_cut_of_a_file_is_refused),
 		cmocka_unit_test(a_pipe_cut_inside_a_round_is_refused),
 		cmocka_unit_test(a_chain_longer_than_its_record_is_refused),

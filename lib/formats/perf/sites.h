@@ -28,8 +28,8 @@ struct site_link {
 
 /* Set images, which is borrowed, and zero the rest. */
 struct sites {
-	bool wants_kernel; /* else a kernel address is an interrupt that came late, and no news */
 	struct images *images;
+	bool wants_kernel; /* else a kernel address is an interrupt that came late, and no news */
 	u32_vec frames;
 	VEC(struct site) all;
 
