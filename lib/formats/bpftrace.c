@@ -203,10 +203,15 @@ static int read_line(struct text_stacks *t, struct span line, struct diag *diag)
 					  "the end of a stack that has no opening '@['")
 			       : 0;
 	if (ascii_is_blank(line.ptr[0]))
-		return read_frame(t, line, diag);
+		return read_frame(t, line, diag) < 0 ? -1 : TEXT_FRAME_LINE;
 	return has_keys ? read_keys(r, line, diag)
 			: bad_line(&t->bad, diag, "neither an indented frame nor a key: '%.*s'",
 				   SPAN_SHOWN(line));
+}
+
+static bool takes_frames(const struct text_stacks *t)
+{
+	return ((const struct bpftrace_reader *)t)->map != NO_ID;
 }
 
 static int finish(struct text_stacks *t, struct diag *diag)
@@ -222,7 +227,7 @@ static int finish(struct text_stacks *t, struct diag *diag)
 static int read_samples(struct input *in, const struct read_options *options, struct sink *sink,
 			struct diag *diag)
 {
-	static const struct text_syntax syntax = { read_line, finish };
+	static const struct text_syntax syntax = { read_line, finish, takes_frames };
 	struct bpftrace_reader r = { .map = NO_ID };
 	int rc = text_stacks_read(&r.text, &syntax, in, options, sink, diag);
 

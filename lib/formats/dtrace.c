@@ -6,8 +6,6 @@
 struct dtrace_reader {
 	struct text_stacks text;
 	bool past_header;
-	struct strtab lines; /* of frames, as printed */
-	u32_vec line_frames; /* by line: its frame, if it gives exactly one; else NO_ID */
 };
 
 static struct span take_word(struct span *text)
@@ -99,8 +97,10 @@ static struct span take_method(struct span *chain)
 	return method;
 }
 
-static int parse_frame(struct text_stacks *t, struct span text, bool keep_offset, struct diag *diag)
+/* The leaf never keeps its offset, which would split it by instruction. */
+static int read_frame(struct text_stacks *t, struct span text, struct diag *diag)
 {
+	bool keep_offset = t->options->offsets == OFFSETS_KEPT && t->frames.len > 0;
 	struct span symbol = tidy_drop_offset(text), offset = span_from(text, symbol.len);
 	struct text_frame frame = { 0 };
 	size_t first = t->frames.len;
@@ -119,36 +119,18 @@ static int parse_frame(struct text_stacks *t, struct span text, bool keep_offset
 	return 0;
 }
 
-/* The leaf never keeps its offset, which would split it by instruction. */
-static int read_frame(struct dtrace_reader *r, struct span text, struct diag *diag)
+static bool takes_frames(const struct text_stacks *t)
 {
-	struct text_stacks *t = &r->text;
-	bool keep_offset = t->options->offsets == OFFSETS_KEPT && t->frames.len > 0;
-	size_t depth = t->frames.len;
-	uint32_t id;
-	int is_new = strtab_add(&r->lines, keep_offset ? text : tidy_drop_offset(text), &id, diag);
-
-	if (is_new < 0)
-		return -1;
-	if (!is_new && r->line_frames.at[id] != NO_ID)
-		return vec_push(&t->frames, r->line_frames.at[id], diag) < 0
-			       ? -1
-			       : sample_check_depth(t->frames.len, diag);
-	if (parse_frame(t, text, keep_offset, diag) < 0)
-		return -1;
-	uint32_t frame = t->frames.len == depth + 1 ? vec_last(&t->frames) : NO_ID;
-
-	return is_new ? vec_push(&r->line_frames, frame, diag) : 0;
+	return ((const struct dtrace_reader *)t)->past_header &&
+	       (t->options->offsets != OFFSETS_KEPT || t->frames.len > 0);
 }
 
-static int end_stack(struct dtrace_reader *r, struct span key, struct span digits,
-		     struct diag *diag)
+static int end_stack(struct text_stacks *t, struct span key, struct span digits, struct diag *diag)
 {
-	struct text_stacks *t = &r->text;
 	int64_t count;
 	int rc;
 
-	if (key.len > 0 && read_frame(r, key, diag) < 0)
+	if (key.len > 0 && read_frame(t, key, diag) < 0)
 		return -1;
 	text_stacks_reverse(t, 0);
 	rc = span_to_i64(digits, &count)
@@ -169,11 +151,11 @@ static int read_line(struct text_stacks *t, struct span line, struct diag *diag)
 	if (!r->past_header || is_chatter(text))
 		return 0;
 	if (split_count(text, &key, &count))
-		return end_stack(r, span_trim(key), count, diag);
+		return end_stack(t, span_trim(key), count, diag);
 	if (!ascii_is_blank(line.ptr[0]) && !is_surely_frame(text))
 		return bad_line(&t->bad, diag, "neither an indented frame nor a count: '%.*s'",
 				SPAN_SHOWN(text));
-	return read_frame(r, text, diag);
+	return read_frame(t, text, diag) < 0 ? -1 : TEXT_FRAME_LINE;
 }
 
 static int finish(struct text_stacks *t, struct diag *diag)
@@ -186,13 +168,10 @@ static int finish(struct text_stacks *t, struct diag *diag)
 static int read_samples(struct input *in, const struct read_options *options, struct sink *sink,
 			struct diag *diag)
 {
-	static const struct text_syntax syntax = { read_line, finish };
+	static const struct text_syntax syntax = { read_line, finish, takes_frames };
 	struct dtrace_reader r = { 0 };
-	int rc = text_stacks_read(&r.text, &syntax, in, options, sink, diag);
 
-	strtab_free(&r.lines);
-	vec_free(&r.line_frames);
-	return rc;
+	return text_stacks_read(&r.text, &syntax, in, options, sink, diag);
 }
 
 const struct format dtrace_format = {

@@ -158,7 +158,7 @@ static int finish(struct text_stacks *t, struct diag *diag)
 static int read_samples(struct input *in, const struct read_options *options, struct sink *sink,
 			struct diag *diag)
 {
-	static const struct text_syntax syntax = { read_line, finish };
+	static const struct text_syntax syntax = { read_line, finish, NULL };
 	struct sample_reader r = { 0 };
 	int rc = text_stacks_read(&r.text, &syntax, in, options, sink, diag);
 

@@ -2,6 +2,15 @@
 
 #include "symbol/tidy.h"
 
+/* Past this, lines are so varied that to remember more would only take memory. */
+enum { MAX_KNOWN_LINES = 1 << 18 };
+
+struct known_line {
+	struct span text;      /* with its line end */
+	uint32_t first, count; /* in line_frames */
+	uint32_t next[2];      /* the lines that lately followed it, or NO_ID */
+};
+
 static int end_input(struct text_stacks *t, const char *name, struct diag *diag)
 {
 	struct recording_column count = { .column = t->count_column, .is_default = true };
@@ -43,26 +52,124 @@ static int read_line(struct text_stacks *t, const struct text_syntax *syntax, st
 	return syntax->read_line(t, line, diag);
 }
 
+static bool starts_with_line(const struct text_stacks *t, struct span text, uint32_t id)
+{
+	return id != NO_ID && span_starts(text, t->lines.at[id].text);
+}
+
+/* With its line end; empty if it has none. */
+static struct span first_line(struct span text)
+{
+	const char *end = memchr(text.ptr, '\n', text.len);
+
+	return span_head(text, end ? (size_t)(end + 1 - text.ptr) : 0);
+}
+
+/* A frame mostly has a caller that it had lately. A comparison then replaces search and hash. */
+static uint32_t find_line(struct text_stacks *t, struct span text, uint32_t previous)
+{
+	uint32_t none[] = { NO_ID, NO_ID },
+		 *next = previous == NO_ID ? none : t->lines.at[previous].next;
+
+	if (starts_with_line(t, text, next[0]))
+		return next[0];
+	if (starts_with_line(t, text, next[1]))
+		return next[1];
+	uint32_t id = strtab_find(&t->line_texts, first_line(text));
+
+	if (id != NO_ID) {
+		next[1] = next[0];
+		next[0] = id;
+	}
+	return id;
+}
+
+/* Takes the known lines that are at hand. Sets *fresh to the line after them, if that is too. */
+static int recall_lines(struct text_stacks *t, struct input *in, struct span *fresh,
+			struct diag *diag)
+{
+	struct span text, rest;
+
+	if (input_peek(in, 0, &text, diag) < 0)
+		return -1;
+	rest = text;
+	for (uint32_t id = NO_ID; (id = find_line(t, rest, id)) != NO_ID;) {
+		const struct known_line *line = &t->lines.at[id];
+
+		in->line++;
+		if (vec_reserve(&t->frames, line->count, diag) < 0 ||
+		    sample_check_depth(t->frames.len + line->count, diag) < 0)
+			return diag_locate(diag, DIAG_LINE, in->name, in->line);
+		for (uint32_t i = 0; i < line->count; i++)
+			t->frames.at[t->frames.len++] = t->line_frames.at[line->first + i];
+		rest = span_from(rest, line->text.len);
+	}
+	input_consume(in, text.len - rest.len);
+	*fresh = first_line(rest);
+	return 0;
+}
+
+/* The line gave the frames from `first` on. */
+static int remember_line(struct text_stacks *t, struct span text, size_t first, struct diag *diag)
+{
+	struct known_line line = { .first = (uint32_t)t->line_frames.len,
+				   .count = (uint32_t)(t->frames.len - first),
+				   .next = { NO_ID, NO_ID } };
+	uint32_t id;
+
+	if (text.len == 0 || t->line_frames.len >= MAX_KNOWN_LINES)
+		return 0;
+	if (strtab_add(&t->line_texts, text, &id, diag) < 0)
+		return -1;
+	line.text = strtab_get(&t->line_texts, id);
+	for (size_t i = first; i < t->frames.len; i++)
+		if (vec_push(&t->line_frames, t->frames.at[i], diag) < 0)
+			return -1;
+	return vec_push(&t->lines, line, diag);
+}
+
+static int read_lines(struct text_stacks *t, const struct text_syntax *syntax, struct input *in,
+		      struct buffer *plain, struct diag *diag)
+{
+	for (;;) {
+		struct span line, fresh = SPAN("");
+		int rc;
+
+		if (syntax->takes_frames && syntax->takes_frames(t) &&
+		    recall_lines(t, in, &fresh, diag) < 0)
+			return -1;
+		/* A line that is at hand needs no reading, so fresh stays valid. */
+		if ((rc = input_line(in, &line, diag)) <= 0)
+			return rc;
+		size_t depth = t->frames.len;
+
+		rc = read_line(t, syntax, line, plain, diag);
+		if (rc < 0 || (rc == TEXT_FRAME_LINE && remember_line(t, fresh, depth, diag) < 0))
+			return diag_locate(diag, DIAG_LINE, in->name, in->line);
+	}
+}
+
 int text_stacks_read(struct text_stacks *t, const struct text_syntax *syntax, struct input *in,
 		     const struct read_options *options, struct sink *sink, struct diag *diag)
 {
 	struct buffer plain = { 0 };
-	struct span line;
 	int rc;
 
 	t->sink = sink;
 	t->options = options;
 	t->bad = (struct bad_lines){ .in = in, .skip = options->skip_bad };
 	rc = profile_add_count_column(sink->profile, &t->count_column, diag);
-	while (rc >= 0 && (rc = input_line(in, &line, diag)) > 0)
-		if (read_line(t, syntax, line, &plain, diag) < 0)
-			rc = diag_locate(diag, DIAG_LINE, in->name, in->line);
+	if (rc == 0)
+		rc = read_lines(t, syntax, in, &plain, diag);
 	if (rc == 0 && syntax->finish)
 		rc = syntax->finish(t, diag);
 	if (rc == 0)
 		rc = end_input(t, in->name, diag);
 	vec_free(&t->frames);
 	vec_free(&t->columns);
+	strtab_free(&t->line_texts);
+	vec_free(&t->lines);
+	vec_free(&t->line_frames);
 	buffer_free(&t->name);
 	buffer_free(&plain);
 	return rc;

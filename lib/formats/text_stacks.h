@@ -16,12 +16,25 @@ struct text_stacks {
 	VEC(struct recording_column) columns;
 	uint32_t count_column;
 	uint64_t cut_short;
+
+	/* Private: the lines that gave frames before. */
+	struct strtab line_texts;
+	VEC(struct known_line) lines;
+	u32_vec line_frames;
 };
 
-/* Both return 0, or -1 with *diag set. */
+/* What read_line may return for a line that did nothing but append frames. */
+enum { TEXT_FRAME_LINE = 1 };
+
+/* The first two return 0, or -1 with *diag set. */
 struct text_syntax {
 	int (*read_line)(struct text_stacks *t, struct span line, struct diag *diag);
 	int (*finish)(struct text_stacks *t, struct diag *diag); /* may be NULL */
+	/*
+	 * May be NULL. While it holds, a TEXT_FRAME_LINE always gives the same frames and keeps it
+	 * true, so read_line sees that line only once.
+	 */
+	bool (*takes_frames)(const struct text_stacks *t);
 };
 
 /* What is known of a frame besides its name. Any field may be zeroed. */

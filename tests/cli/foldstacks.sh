@@ -106,4 +106,14 @@ test_other_text_is_not_perf_script() {
 	expect stdout <<<'app 2'
 }
 
+# shellcheck disable=SC2016
+test_repeated_frame_lines() {
+	local f='    m`f+0x1' g='    m`g+0x2' chain='    a->b'
+	printf '%s\n' '' "$f" "$g" '  1' "$f" "$g" '  2' "$g" "$f" "$chain" '  4' "$f" "${g}0" "$chain" '  8' >in
+	run 0 foldstacks --includeoffset in
+	printf '%s\n' 'a;b_[i];m`f+0x1;m`g 4' 'a;b_[i];m`g+0x20;m`f 8' 'm`g+0x2;m`f 3' | expect stdout
+	printf '%s\n' "$f" "$g" 'not a frame' >>in
+	refuses 'in:18: neither' foldstacks in
+}
+
 run_tests
