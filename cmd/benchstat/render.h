@@ -19,6 +19,8 @@ struct render_options {
 typedef int renderer(const struct report *report, const struct render_options *options,
 		     struct buffer *out, struct buffer *warnings, struct diag *diag);
 
-renderer render_text, render_csv;
+renderer render_text, render_csv, render_markdown;
+/* These always want ratio_intervals. The plot is refused if nothing was compared. */
+renderer render_json, render_svg;
 
 #endif
