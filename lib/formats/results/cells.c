@@ -89,3 +89,13 @@ bool cell_is_number(struct span cell)
 
 	return cell_number(cell, '.', &value) || cell_number(cell, ',', &value);
 }
+
+bool cell_is_time(struct span cell)
+{
+	size_t len = cell.len;
+
+	while (len > 0 && !ascii_is_digit(cell.ptr[len - 1]))
+		len--;
+	return units_per_second(span_trim(span_from(cell, len))) > 0 &&
+	       cell_is_number(span_head(cell, len));
+}

@@ -19,5 +19,7 @@ void cells_split(struct cells *out, struct span line, char separator);
 bool cell_number(struct span cell, char mark, double *out);
 /* With either mark. */
 bool cell_is_number(struct span cell);
+/* Such as "1.5 ms". */
+bool cell_is_time(struct span cell);
 
 #endif

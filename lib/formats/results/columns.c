@@ -23,11 +23,12 @@ struct sheet {
 /* Skips comments and empty rows, and counts lines in *n. */
 static bool next_row(struct span *rest, struct span *line, uint64_t *n)
 {
-	while (span_next_line(rest, line)) {
+	while (next_line(rest, line)) {
 		size_t blank = 0;
 
 		++*n;
-		while (blank < line->len && memchr(" \t\r,;\"", line->ptr[blank], 6))
+		while (blank < line->len &&
+		       span_contains(SPAN(" \t,;\""), (struct span){ line->ptr + blank, 1 }))
 			blank++;
 		if (blank < line->len && !span_starts(*line, SPAN("# ")) &&
 		    !span_equal(*line, SPAN("#")))
@@ -141,14 +142,20 @@ static int survey(struct sheet *s)
 		if (cells.overflowed)
 			return diag_line(s->feed->diag, s->feed->file, n, "more than %d columns",
 					 MAX_CELLS);
+		if (count_numbers(line, s->separator) == 0)
+			continue;
+		s->width = MAX(s->width, cells.count);
 		for (size_t i = 0; i < cells.count; i++) {
 			bool point = cell_number(cells.at[i], '.', &value);
 			bool comma = cell_number(cells.at[i], ',', &value);
 
+			if (i > 0 && cell_is_time(cells.at[i]))
+				return diag_line(
+					s->feed->diag, s->feed->file, n,
+					"move the unit of '%.*s' to the header, as in 'old (ms)'",
+					SPAN_SHOWN(cells.at[i]));
 			s->columns[i].numbers += point || comma;
 			s->columns[i].words += !point && !comma && cells.at[i].len > 0;
-			if (point || comma || count_numbers(line, s->separator) > 0)
-				s->width = MAX(s->width, i + 1);
 			points += point && !comma;
 			commas += comma && !point;
 			if (point && comma && !doubt_line &&
@@ -277,6 +284,11 @@ static int read_rows(struct sheet *s)
 			continue;
 		}
 		cells_split(&row, line, s->separator);
+		if (is_word(row.at[0], "total") || is_word(row.at[0], "average")) {
+			diag_warn(s->feed->diag, "%s:%" PRIu64 ": taken for a summary: %.*s",
+				  s->feed->file, n, SPAN_SHOWN(line));
+			continue;
+		}
 		for (size_t i = 0; i < row.count; i++) {
 			const struct series *column = &s->columns[i];
 
@@ -318,7 +330,7 @@ static bool recognise(struct span head)
 	struct span start = span_trim(head);
 
 	return !span_starts(start, SPAN("{")) && !span_starts(start, SPAN("[")) &&
-	       choose_separator(head) != 0;
+	       !span_contains(head, SPAN("\": [")) && choose_separator(head) != 0;
 }
 
 const struct format columns_format = {

@@ -1,6 +1,7 @@
 #include "formats/results/feed.h"
 
 #include <math.h>
+#include <strings.h>
 
 #include "base/util.h"
 
@@ -78,7 +79,7 @@ double units_per_second(struct span unit)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(units); i++)
-		if (span_equal(unit, span_of(units[i].name)))
+		if (is_word(unit, units[i].name))
 			return units[i].count;
 	return 0;
 }
@@ -93,12 +94,31 @@ bool decimal_parse(struct span text, char mark, double *out)
 		copy[i] = text.ptr[i];
 		if (copy[i] == mark)
 			copy[i] = '.';
-		else if (!ascii_is_digit(copy[i]) && !memchr("+-eE", copy[i], 4))
+		else if (!ascii_is_digit(copy[i]) && (!copy[i] || !strchr("+-eE", copy[i])))
 			return false;
 	}
 	copy[text.len] = '\0';
 	*out = strtod(copy, &end);
 	return *end == '\0' && isfinite(*out);
+}
+
+bool next_line(struct span *rest, struct span *line)
+{
+	size_t len = 0;
+
+	if (rest->len == 0)
+		return false;
+	while (len < rest->len && rest->ptr[len] != '\n' && rest->ptr[len] != '\r')
+		len++;
+	*line = span_head(*rest, len);
+	len += span_starts(span_from(*rest, len), SPAN("\r\n")) ? 2 : len < rest->len;
+	*rest = span_from(*rest, len);
+	return true;
+}
+
+bool is_word(struct span text, const char *word)
+{
+	return text.len == strlen(word) && strncasecmp(text.ptr, word, text.len) == 0;
 }
 
 bool next_word(struct span *rest, struct span *word)

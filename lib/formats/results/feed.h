@@ -27,6 +27,10 @@ void feed_skip_line(struct result_feed *feed, uint64_t line, const char *cause, 
 double units_per_second(struct span unit);
 /* A finite decimal number, whose decimal mark is `mark`. */
 bool decimal_parse(struct span text, char mark, double *out);
+/* span_next_line, but a lone CR ends a line too, as in the CSV of Excel for Mac. */
+bool next_line(struct span *rest, struct span *line);
+/* Equality, whatever the case of ASCII letters. */
+bool is_word(struct span text, const char *word);
 /* Takes the next run of bytes that are not blank off *rest. */
 bool next_word(struct span *rest, struct span *word);
 

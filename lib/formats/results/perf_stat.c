@@ -41,6 +41,13 @@ static bool parse_number(struct span text, double *out)
 	return decimal_parse(text, '.', out) || decimal_parse(text, ',', out);
 }
 
+static bool is_value(struct span text)
+{
+	double value;
+
+	return parse_number(text, &value) || span_starts(text, SPAN("<not "));
+}
+
 static bool starts_with_letter(struct span text)
 {
 	return text.len > 0 && isalpha((unsigned char)text.ptr[0]);
@@ -73,19 +80,16 @@ static bool parse_counter(struct span line, struct span separator, struct counte
 {
 	struct span fields[MAX_FIELDS];
 	size_t count = split(line, separator, fields);
-	double value;
 
 	out->place = SPAN("");
 	for (size_t i = 0; i <= MAX_PREFIX && i + 2 < count; i++) {
-		bool number = parse_number(fields[i], &value);
-
 		out->value = fields[i];
 		out->unit = fields[i + 1];
-		if ((number || span_starts(fields[i], SPAN("<not "))) &&
-		    (out->unit.len == 0 || starts_with_letter(out->unit)) &&
-		    fields[i + 2].len > 0 && parse_event(fields + i + 2, count - i - 2, out))
+		if (is_value(fields[i]) && (out->unit.len == 0 || starts_with_letter(out->unit)) &&
+		    fields[i + 2].len > 0 && !is_value(fields[i + 2]) &&
+		    parse_event(fields + i + 2, count - i - 2, out))
 			return true;
-		if (!number)
+		if (!is_value(fields[i]))
 			out->place = fields[i];
 	}
 	return false;
@@ -97,7 +101,7 @@ static struct span find_separator(struct span content)
 	struct counter counter;
 	struct span line;
 
-	for (int n = 0; n < MAX_NOISE && span_next_line(&content, &line); n++)
+	for (int n = 0; n < MAX_NOISE && next_line(&content, &line); n++)
 		for (size_t at = 1; at < MIN(line.len, SEPARATOR_REACH); at++)
 			for (size_t len = 1; len <= MAX_SEPARATOR && at + len < line.len; len++) {
 				struct span separator = { line.ptr + at, len };
@@ -181,7 +185,7 @@ static int read_content(struct result_feed *feed, struct span content)
 	struct counter counter;
 	int rc = separator.len > 0 ? 0 : diag_set(feed->diag, "not the output of perf stat -x");
 
-	for (uint64_t n = 1; rc == 0 && span_next_line(&content, &line); n++) {
+	for (uint64_t n = 1; rc == 0 && next_line(&content, &line); n++) {
 		if (span_trim(line).len == 0 || line.ptr[0] == '#')
 			continue;
 		if (parse_counter(line, separator, &counter))

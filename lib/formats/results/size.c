@@ -135,7 +135,7 @@ static int read_lines(struct listing *l, struct span content)
 	struct span line;
 	uint64_t n = 0;
 
-	while (span_next_line(&content, &line)) {
+	while (next_line(&content, &line)) {
 		int rc;
 
 		n++;
@@ -211,7 +211,7 @@ static bool recognise(struct span head)
 	enum { MAX_NOISE = 20 };
 	struct span line;
 
-	for (int n = 0; n < MAX_NOISE && span_next_line(&head, &line); n++)
+	for (int n = 0; n < MAX_NOISE && next_line(&head, &line); n++)
 		if (style_of_heading(line) != STYLE_NONE)
 			return true;
 	return false;
