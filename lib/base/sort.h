@@ -27,6 +27,13 @@ static inline uint32_t pair_low(uint64_t pair)
 int sort_u64(uint64_t *keys, size_t count, unsigned ignored_bits, u64_vec *scratch,
 	     struct diag *diag);
 
+/*
+ * Sorts items whose first member is a uint64_t by it, and keeps equal ones in order. Quickest when
+ * they come in a few sorted runs. On failure they are as they were.
+ */
+int sort_by_key(void *items, size_t count, size_t size, struct diag *diag);
+#define vec_sort_by_key(v, diag) sort_by_key((v)->at, (v)->len, sizeof *(v)->at, diag)
+
 /* The number of sorted keys that are less than key. */
 static inline size_t lower_bound_u64(const uint64_t *keys, size_t count, uint64_t key)
 {

@@ -2,8 +2,8 @@
 #ifndef CSG_SYMBOL_ADDRESS_H
 #define CSG_SYMBOL_ADDRESS_H
 
+#include "base/sort.h"
 #include "base/util.h"
-#include "base/vec.h"
 
 static inline int address_compare(const void *left, const void *right)
 {
@@ -12,23 +12,31 @@ static inline int address_compare(const void *left, const void *right)
 	return COMPARE(a, b);
 }
 
+/* Cannot fail, since qsort makes do without memory. */
+static inline void address_sort(void *items, size_t count, size_t size)
+{
+	struct diag ignored;
+
+	if (sort_by_key(items, count, size, &ignored) < 0)
+		qsort(items, count, size, address_compare);
+}
+
 /* How many items begin at or before address. */
 static inline size_t address_rank(const void *items, size_t count, size_t size, uint64_t address)
 {
 	size_t low = 0;
 
-	while (low < count) {
-		size_t middle = low + (count - low) / 2;
-
-		if (address_compare((const char *)items + middle * size, &address) <= 0)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
+	/* No branch depends on the items, so none is mispredicted. */
+	for (; count > 1; count -= count / 2)
+		low += *(const uint64_t *)((const char *)items + (low + count / 2 - 1) * size) <=
+				       address
+			       ? count / 2
+			       : 0;
+	return low +
+	       (count == 1 && *(const uint64_t *)((const char *)items + low * size) <= address);
 }
 
 #define ADDRESS_RANK(vec, address) address_rank((vec)->at, (vec)->len, sizeof(*(vec)->at), address)
-#define ADDRESS_SORT(vec) vec_sort(vec, address_compare)
+#define ADDRESS_SORT(vec) address_sort((vec)->at, (vec)->len, sizeof(*(vec)->at))
 
 #endif

@@ -212,3 +212,10 @@ void calls_free(struct calls *calls)
 	vec_free(&calls->address_taken);
 	arena_free(&calls->arena);
 }
+
+void calls_close(struct calls *calls)
+{
+	calls_free(calls);
+	binary_close(calls->binary);
+	*calls = (struct calls){ 0 };
+}

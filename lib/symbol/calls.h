@@ -40,5 +40,7 @@ bool calls_may_choose(const struct calls *calls, const struct symbol *chooser,
 /* Returns 1 if any code or data may hold a pointer to function, else 0, or -1. */
 int calls_address_taken(struct calls *calls, const struct symbol *function, struct diag *diag);
 void calls_free(struct calls *calls);
+/* For the owner of the binary: closes that too, and leaves *calls zeroed. */
+void calls_close(struct calls *calls);
 
 #endif

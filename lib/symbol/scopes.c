@@ -110,14 +110,6 @@ static int collect(struct reader *r, Dwarf_Die *unit, struct diag *diag)
 	}
 }
 
-/* A scope is numbered after those around it, so at one address the outer ones come first. */
-static int compare_ranges(const void *left, const void *right)
-{
-	const struct range *a = left, *b = right;
-
-	return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->scope, b->scope);
-}
-
 static int start_run(struct reader *r, uint64_t address, struct diag *diag)
 {
 	struct scope_run run = { address, r->open.len ? vec_last(&r->open).scope : NO_ID };
@@ -142,7 +134,9 @@ static int close_ranges(struct reader *r, uint64_t until, struct diag *diag)
 
 static int flatten(struct reader *r, struct diag *diag)
 {
-	vec_sort(&r->ranges, compare_ranges);
+	/* A scope was read after those around it, so at one address the outer ones stay first. */
+	if (vec_sort_by_key(&r->ranges, diag) < 0)
+		return -1;
 	for (size_t i = 0; i < r->ranges.len; i++) {
 		struct range range = r->ranges.at[i];
 

@@ -214,7 +214,7 @@ static struct binary *open_in_place(struct images *images, struct image *image,
 				    const char *build_id, struct diag *why)
 {
 	bool is_vdso = strcmp(image->path, "[vdso]") == 0;
-	struct binary *binary = read_ahead_finish(image->ahead);
+	struct binary *binary = (image->calls = read_ahead_finish(image->ahead)).binary;
 
 	image->ahead = NULL;
 	if (!binary)
@@ -238,7 +238,8 @@ static struct binary *open_in_place(struct images *images, struct image *image,
 			  "changed since it was recorded, and the recording has no build id for it "
 			  "(perf record --buildid-mmap adds them)");
 	}
-	binary_close(binary);
+	image->calls.binary = binary;
+	calls_close(&image->calls);
 	return NULL;
 }
 
@@ -351,9 +352,9 @@ void images_free(struct images *images)
 	for (size_t i = 0; i < images->all.len; i++) {
 		struct image *image = images->all.at[i];
 
-		binary_close(read_ahead_finish(image->ahead));
-		binary_close(image->calls.binary);
-		calls_free(&image->calls);
+		if (image->ahead)
+			image->calls = read_ahead_finish(image->ahead);
+		calls_close(&image->calls);
 		jit_map_free(&image->generated);
 		map_free(&image->sites);
 	}

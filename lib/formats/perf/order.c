@@ -1,32 +1,16 @@
 #include "formats/perf/order.h"
 
+#include "base/sort.h"
+
 /* For recordings without rounds: past this, the older half goes on. */
 #define MAX_HELD_BYTES ((size_t)256 << 20)
 
 struct held_record {
-	uint64_t time;
-	uint64_t offset; /* in the input, for messages */
-	uint64_t arrival;
+	uint64_t time;	      /* first, to be sorted by */
+	uint64_t offset;      /* in the input, for messages */
 	const char *borrowed; /* or NULL, and then it is at this place in order.bytes */
 	uint32_t at, size;
 };
-
-static int compare_held(const void *left, const void *right)
-{
-	const struct held_record *a = left, *b = right;
-
-	return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->arrival, b->arrival);
-}
-
-static void sort_held(struct perf_order *order)
-{
-	for (size_t i = 1; i < order->held.len; i++) {
-		if (order->held.at[i].time < order->held.at[i - 1].time) {
-			vec_sort(&order->held, compare_held);
-			return;
-		}
-	}
-}
 
 static int apply(struct perf_order *order, const struct perf_record *record, uint64_t offset,
 		 struct diag *diag)
@@ -40,9 +24,8 @@ static int release(struct perf_order *order, uint64_t until, struct diag *diag)
 {
 	struct buffer kept = order->spare;
 	size_t kept_count = 0;
-	int status = 0;
+	int status = vec_sort_by_key(&order->held, diag);
 
-	sort_held(order);
 	kept.len = order->held_bytes = 0;
 	for (size_t i = 0; status == 0 && i < order->held.len; i++) {
 		struct held_record held = order->held.at[i];
@@ -72,12 +55,9 @@ static int release(struct perf_order *order, uint64_t until, struct diag *diag)
 
 static int hold(struct perf_order *order, struct cursor record, uint64_t time, struct diag *diag)
 {
-	struct held_record held = { time,
-				    cursor_offset(&record),
-				    order->arrivals++,
+	struct held_record held = { time, cursor_offset(&record),
 				    order->borrows ? record.rest.ptr : NULL,
-				    (uint32_t)order->bytes.len,
-				    (uint32_t)record.rest.len };
+				    (uint32_t)order->bytes.len, (uint32_t)record.rest.len };
 
 	order->held_bytes += held.size;
 	if (!order->borrows)
@@ -87,13 +67,18 @@ static int hold(struct perf_order *order, struct cursor record, uint64_t time, s
 	order->newest = MAX(order->newest, time);
 	if (order->held_bytes < MAX_HELD_BYTES)
 		return 0;
-	sort_held(order);
+	if (vec_sort_by_key(&order->held, diag) < 0)
+		return -1;
 	return release(order, order->held.at[order->held.len / 2].time, diag);
 }
 
 int perf_order_add(struct perf_order *order, struct cursor record, struct diag *diag)
 {
+	uint64_t time = perf_sample_time(&order->session->events, record.rest);
 	struct perf_record decoded;
+
+	if (time != 0)
+		return hold(order, record, time, diag) < 0 ? -1 : 1;
 	int status = perf_record_decode(&order->session->events, record, &decoded, diag);
 
 	if (status <= 0)

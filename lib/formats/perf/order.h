@@ -16,7 +16,6 @@ struct perf_order {
 	bool borrows; /* may be set while the records that are added outlive the order */
 	VEC(struct held_record) held;
 	size_t held_bytes;
-	uint64_t arrivals;
 	struct buffer bytes, spare;
 	uint64_t newest, settled;
 };

@@ -249,6 +249,19 @@ static int (*const readers[])(struct cursor *, struct perf_record *, struct diag
 	[PERF_RECORD_LOST_SAMPLES] = read_lost,
 };
 
+uint64_t perf_sample_time(const struct perf_events *events, struct span record)
+{
+	if (events->all.len != 1 || record.len < WORD ||
+	    (uint32_t)load_le64(record.ptr) != PERF_RECORD_SAMPLE)
+		return 0;
+	uint64_t fields = events->all.at[0].attr.sample_type;
+	size_t at = WORD + word_bytes(fields &
+				      (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID));
+
+	return (fields & PERF_SAMPLE_TIME) && at + WORD <= record.len ? load_le64(record.ptr + at)
+								      : 0;
+}
+
 int perf_record_decode(const struct perf_events *events, struct cursor bytes,
 		       struct perf_record *out, struct diag *diag)
 {

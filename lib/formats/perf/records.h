@@ -63,6 +63,8 @@ int perf_events_add(struct perf_events *events, struct span attr, struct span id
 		    struct diag *diag);
 void perf_events_free(struct perf_events *events);
 
+/* The time of a sample, where that needs no decoding; else 0. */
+uint64_t perf_sample_time(const struct perf_events *events, struct span record);
 /*
  * Decodes one whole record. Returns 1 for SAMPLE, MMAP, MMAP2, COMM, FORK, EXIT, LOST and
  * LOST_SAMPLES, 0 for types that do not bear on stacks, or -1 with *diag set.
