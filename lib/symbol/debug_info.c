@@ -244,16 +244,19 @@ int debug_info_locate(struct debug_info *info, uint64_t address, source_frame_ve
 	frame.file = full_path(info, unit, find_line(unit, address, &frame, end), diag);
 	if (!frame.file)
 		return -1;
-	uint32_t innermost = scopes_find(&unit->scopes, address, end);
+	struct scope *scopes;
+	uint32_t innermost;
 
+	if (scopes_find(&unit->scopes, address, &scopes, &innermost, end, diag) < 0)
+		return -1;
 	if (innermost == NO_ID)
 		return vec_push(frames, frame, diag);
-	for (uint32_t id = innermost; id != NO_ID; id = unit->scopes.all.at[id].parent)
+	for (uint32_t id = innermost; id != NO_ID; id = scopes[id].parent)
 		depth++;
 	if (vec_resize(frames, depth, diag) < 0)
 		return -1;
-	for (uint32_t id = innermost; id != NO_ID; id = unit->scopes.all.at[id].parent) {
-		struct scope *scope = &unit->scopes.all.at[id];
+	for (uint32_t id = innermost; id != NO_ID; id = scopes[id].parent) {
+		struct scope *scope = &scopes[id];
 
 		if (!scope->function && describe_scope(info, unit, scope, diag) < 0)
 			return -1;

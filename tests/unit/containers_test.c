@@ -107,9 +107,35 @@ TEST(packed_arrays_of_every_width_read_back)
 	}
 }
 
+TEST(sorting_by_key_is_stable)
+{
+	struct diag diag = { 0 };
+	uint64_t seed = 1;
+
+	for (size_t count = 0; count < 200; count++) {
+		struct {
+			uint64_t key, place;
+		} items[200];
+		uint64_t keys[200];
+
+		for (size_t i = 0; i < count; i++) {
+			items[i].key = keys[i] = (uint64_t)unit_random(&seed, 20) << 59;
+			items[i].place = i;
+		}
+		assert_ok(sort_by_key(items, count, sizeof *items, &diag));
+		for (size_t i = 0; i < count; i++) {
+			assert_true(items[i].key == keys[items[i].place]);
+			assert_true(i == 0 || items[i - 1].key < items[i].key ||
+				    (items[i - 1].key == items[i].key &&
+				     items[i - 1].place < items[i].place));
+		}
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(sorting_by_key_is_stable),
 		cmocka_unit_test(sort_agrees_with_qsort_and_is_stable),
 		cmocka_unit_test(map_and_strtab_agree_with_an_array),
 		cmocka_unit_test(packed_arrays_of_every_width_read_back),

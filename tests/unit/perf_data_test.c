@@ -168,8 +168,8 @@ TEST(a_user_recording_does_not_warn_of_the_kernel)
 		add_record(&out, PERF_RECORD_SAMPLE, BYTES_OF(late));
 		add_record(&out, FINISHED_ROUND, SPAN(""));
 		warnings = 0;
-		assert_ok(
-			read_bytes(buffer_span(&out), "[a] [a][[kernel.kallsyms]] lost=0", &diag));
+		assert_ok(read_bytes(buffer_span(&out),
+				     "<unknown>[a] [a][[kernel.kallsyms]] lost=0", &diag));
 		assert_int_equal(warnings, !excluded);
 		buffer_free(&out);
 	}

@@ -74,7 +74,7 @@ static int hold(struct perf_order *order, struct cursor record, uint64_t time, s
 
 int perf_order_add(struct perf_order *order, struct cursor record, struct diag *diag)
 {
-	uint64_t time = perf_sample_time(&order->session->events, record.rest);
+	uint64_t time = order->borrows ? perf_sample_time(&order->session->events, record.rest) : 0;
 	struct perf_record decoded;
 
 	if (time != 0)

@@ -192,7 +192,7 @@ static int gather_addresses(struct perf_session *s, const struct address_space *
 		/* The user's part comes last. A mark within it is data that a stray walk met. */
 		if (at > 0 && next.context == CONTEXT_USER &&
 		    next.address >= (uint64_t)PERF_CONTEXT_MAX)
-			break;
+			continue;
 		if (next.address == CONTEXT_USER_DEFERRED)
 			return diag_set(
 				diag,
