@@ -108,7 +108,7 @@ static bool tie_goes_up(size_t count, size_t rank)
 		[27] = 0x0c00, [28] = 0x3400, [29] = 0x2460, [30] = 0x6560,
 	};
 
-	return count >= 21 && ((0x0094U | also[count]) >> rank & 1);
+	return count >= 21 && rank < count && ((0x0094U | also[count]) >> rank & 1);
 }
 
 static struct rank_range exact_ranks(size_t count, double confidence)
