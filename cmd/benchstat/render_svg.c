@@ -57,7 +57,7 @@ static double x_of(const struct plot *plot, double percent)
 {
 	double share = (percent - plot->low) / (plot->high - plot->low);
 
-	return (double)plot->left + AXIS * fmin(fmax(share, 0), 1);
+	return (double)plot->left + (double)AXIS * fmin(fmax(share, 0), 1);
 }
 
 static double percent_of(double ratio)
@@ -89,7 +89,7 @@ static void put_axis(struct plot *plot, size_t column, size_t lines)
 	make_room_for(plot, plot->view.table->columns[column].geomean_ratio);
 	for (size_t r = 0; r < plot->view.rows.len; r++)
 		make_room_for(plot, plot->view.rows.at[r].row->cells[column].ratio);
-	rough = (plot->high - plot->low) / ABOUT_TICKS;
+	rough = (plot->high - plot->low) / (double)ABOUT_TICKS;
 	step = pow(10, floor(log10(rough)));
 	step *= rough > 5 * step ? 10 : rough > 2 * step ? 5 : 2;
 	first = lround(floor(plot->low / step));
