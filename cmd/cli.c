@@ -57,6 +57,11 @@ static _Noreturn void exit_with_hint(void)
 	exit(STATUS_TROUBLE);
 }
 
+void cli_print_version(void)
+{
+	printf("%s (csgtools) %s\n", program_name, CSG_VERSION);
+}
+
 int cli_option(int argc, char **argv, const char *letters, const struct option *options)
 {
 	struct diag diag;
@@ -69,7 +74,7 @@ int cli_option(int argc, char **argv, const char *letters, const struct option *
 	if (option == OPTION_HELP)
 		fputs(usage_text, stdout);
 	else if (option == OPTION_VERSION)
-		printf("%s (csgtools) %s\n", program_name, CSG_VERSION);
+		cli_print_version();
 	else
 		return option;
 	exit(cli_finish(STATUS_YES, &diag));

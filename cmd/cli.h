@@ -20,6 +20,7 @@ enum { OPTION_HELP = 256, OPTION_VERSION, OPTION_OWN };
 void cli_start(const char *program, const char *usage, struct diag *diag);
 /* getopt_long, which itself answers --help, --version and bad options, and then exits. */
 int cli_option(int argc, char **argv, const char *letters, const struct option *options);
+void cli_print_version(void);
 /* Prints the complaint and how to get help, and exits with STATUS_TROUBLE. */
 PRINTF_LIKE(1) _Noreturn void cli_usage_error(const char *format, ...);
 /* Prints "PROGRAM: MESSAGE" on stderr. */

@@ -12,4 +12,12 @@ void buffer_add_shortest(struct buffer *b, double value);
 /* What "%.*f" prints. */
 void buffer_add_fixed(struct buffer *b, double value, int decimals);
 
+enum real_status { REAL_OK, REAL_INVALID, REAL_OUT_OF_RANGE };
+
+/*
+ * The whole text must be a number in Go's syntax: decimal, or hexadecimal with a `p` exponent, with
+ * single underscores between digits; "inf", "infinity" or "nan". Underflow gives 0.
+ */
+enum real_status real_parse(struct span text, double *out);
+
 #endif

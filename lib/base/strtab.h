@@ -10,6 +10,7 @@
 #include "base/vec.h"
 
 #define BYTES_OF(object) ((struct span){ (const char *)&(object), sizeof(object) })
+#define BYTES_OF_VEC(v) ((struct span){ (const char *)(v)->at, (v)->len * sizeof *(v)->at })
 
 struct strtab {
 	VEC(struct span) entries;

@@ -1,0 +1,15 @@
+/* unit.h: what the name of a unit says about it. */
+#ifndef CSG_BENCH_UNIT_H
+#define CSG_BENCH_UNIT_H
+
+#include "base/buffer.h"
+#include "bench/report.h"
+
+/* Appends the unit in base units, as "sec/op" for "ns/op". Returns the factor for its values. */
+double unit_tidy(struct span unit, struct buffer *out);
+/* Whether it counts bytes. */
+bool unit_is_binary(struct span unit);
+/* Rates are better higher; times, sizes and costs for each operation are better lower. */
+enum direction unit_direction(struct span unit);
+
+#endif
