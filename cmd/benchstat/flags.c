@@ -72,6 +72,8 @@ static void store(const struct flag_set *set, const struct flag *flag, const cha
 		status = parse_switch(value, flag->on);
 	else if (flag->real)
 		status = real_parse(span_of(value), flag->real);
+	else if (flag->list)
+		buffer_printf(flag->list, "%s,", value);
 	else
 		*flag->text = value;
 	if (status != REAL_OK)

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#include "base/buffer.h"
+
 /* Exactly one of the pointers is set. What it points to holds the default. */
 struct flag {
 	const char *name;
@@ -14,6 +16,7 @@ struct flag {
 	const char **text;
 	double *real;
 	bool *on;
+	struct buffer *list; /* gathers every use, each followed by a comma */
 };
 
 struct flag_set {

@@ -53,15 +53,33 @@ static int read_path(const char *path, struct record_sink *sink, struct diag *di
 	return rc;
 }
 
-int inputs_read(char *const *operands, size_t count, struct grouping *grouping, uint64_t *skipped,
-		struct diag *diag)
+static int read_operand(const struct options *o, const char *path, struct record_sink *sink,
+			const struct grouping *grouping, struct diag *diag)
+{
+	uint64_t records = grouping_record_count(grouping), skipped = sink->skipped;
+	bool gated = gating_is_on(&o->gating);
+
+	if (read_path(path, sink, diag) < 0)
+		return -1;
+	if (gated && sink->skipped > skipped)
+		return diag_file(diag, path,
+				 "some results are malformed or failed, so -fail-if cannot judge");
+	if (grouping_record_count(grouping) > records)
+		return 0;
+	if (gated)
+		return diag_file(diag, path, "no benchmark results");
+	if (o->input_count > 1)
+		cli_note("%s: no benchmark results", path);
+	return 0;
+}
+
+int inputs_read(const struct options *o, struct grouping *grouping, struct diag *diag)
 {
 	struct buffer label = { 0 }, lone_name = { 0 };
 	int rc = 0;
 
-	for (size_t i = 0; i < count && rc == 0; i++, label.len = 0) {
-		const char *path = label_operand(operands, count, i, &label);
-		uint64_t before = grouping_record_count(grouping);
+	for (size_t i = 0; i < o->input_count && rc == 0; i++, label.len = 0) {
+		const char *path = label_operand(o->inputs, o->input_count, i, &label);
 		struct record_sink *sink;
 
 		if (buffer_check(&label, diag) < 0 ||
@@ -69,12 +87,9 @@ int inputs_read(char *const *operands, size_t count, struct grouping *grouping, 
 			rc = -1;
 			break;
 		}
-		sink->lone_name = count > 1 ? &lone_name : NULL;
-		rc = read_path(path, sink, diag);
+		sink->lone_name = o->pairs_lone_names ? &lone_name : NULL;
+		rc = read_operand(o, path, sink, grouping, diag);
 		sink->lone_name = NULL;
-		*skipped = sink->skipped;
-		if (rc == 0 && count > 1 && grouping_record_count(grouping) == before)
-			cli_note("%s: no benchmark results", path);
 	}
 	buffer_free(&label);
 	buffer_free(&lone_name);
@@ -83,5 +98,5 @@ int inputs_read(char *const *operands, size_t count, struct grouping *grouping, 
 	return diag_set(diag,
 			"no benchmark results in %s; expected lines such as "
 			"'BenchmarkName 100 12.5 ns/op'",
-			count > 1 ? "any input" : operands[0]);
+			o->input_count > 1 ? "any input" : o->inputs[0]);
 }

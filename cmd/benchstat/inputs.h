@@ -2,10 +2,9 @@
 #ifndef CSG_BENCHSTAT_INPUTS_H
 #define CSG_BENCHSTAT_INPUTS_H
 
-#include "bench/grouping.h"
+#include "options.h"
 
-/* *skipped counts the lines and runs left out with a warning. No results at all is an error. */
-int inputs_read(char *const *operands, size_t count, struct grouping *grouping, uint64_t *skipped,
-		struct diag *diag);
+/* No results at all is an error. For the gate, so is an input with none, or with some left out. */
+int inputs_read(const struct options *o, struct grouping *grouping, struct diag *diag);
 
 #endif
