@@ -72,9 +72,9 @@ static int prepare_advice(struct analysis *a)
 	return a->too_few_for_interval && a->too_few_for_test ? 0 : -1;
 }
 
-static struct sample sample_of(const struct report_cell *cell)
+static struct sorted_sample sample_of(const struct report_cell *cell)
 {
-	return (struct sample){ cell->samples, cell->count };
+	return (struct sorted_sample){ cell->samples, cell->count };
 }
 
 static int summarise_exact(struct analysis *a, struct report_cell *cell)

@@ -16,7 +16,7 @@ static double ratio_of(double before, double after)
 	return before == after ? 1 : fabs(after / before); /* -0 is 0 */
 }
 
-static struct split split_at(struct sample before, struct sample after, double pivot)
+static struct split split_at(struct sorted_sample before, struct sorted_sample after, double pivot)
 {
 	struct split split = { 0, 0, INFINITY };
 	size_t j = 0;
@@ -48,7 +48,7 @@ static double midway(double low, double high)
 	return low;
 }
 
-double pair_ratio_at(struct sample before, struct sample after, uint64_t rank)
+double pair_ratio_at(struct sorted_sample before, struct sorted_sample after, uint64_t rank)
 {
 	double low = ratio_of(before.at[before.count - 1], after.at[0]);
 	double high = ratio_of(before.at[0], after.at[after.count - 1]);

@@ -8,6 +8,6 @@
  * The rank-th smallest, from 1, of after[j] / before[i]. No value may be negative. Equal values,
  * zeros too, have the ratio 1.
  */
-double pair_ratio_at(struct sample before, struct sample after, uint64_t rank);
+double pair_ratio_at(struct sorted_sample before, struct sorted_sample after, uint64_t rank);
 
 #endif

@@ -57,7 +57,7 @@ static const double *lower_tail(struct rank_tables *tables, size_t a, size_t b, 
 	return tables->cumulative[n][m] = tail;
 }
 
-static bool has_repeats(struct sample sample)
+static bool has_repeats(struct sorted_sample sample)
 {
 	bool repeats = false;
 
@@ -67,7 +67,7 @@ static bool has_repeats(struct sample sample)
 }
 
 /* The common case, as a merge without branches. False if there are ties. */
-static bool pool_distinct(struct sample a, struct sample b, struct pooled *out)
+static bool pool_distinct(struct sorted_sample a, struct sorted_sample b, struct pooled *out)
 {
 	size_t i = 0, j = 0, u = 0;
 	bool tied = has_repeats(a) || has_repeats(b);
@@ -84,7 +84,7 @@ static bool pool_distinct(struct sample a, struct sample b, struct pooled *out)
 	return !tied;
 }
 
-static void pool_tied(struct sample a, struct sample b, struct pooled *out)
+static void pool_tied(struct sorted_sample a, struct sorted_sample b, struct pooled *out)
 {
 	out->u = 0;
 	for (size_t i = 0, j = 0; i < a.count || j < b.count;) {
@@ -129,7 +129,7 @@ static double tied_p(size_t a, size_t b, const struct pooled *pooled)
 	return fmin(1, 2 * (double)MIN(tails.at_most, tails.at_least) / binomial(a + b, a));
 }
 
-int rank_test(struct rank_tables *tables, struct sample before, struct sample after,
+int rank_test(struct rank_tables *tables, struct sorted_sample before, struct sorted_sample after,
 	      struct rank_result *out, struct diag *diag)
 {
 	size_t a = before.count, b = after.count;
@@ -190,8 +190,9 @@ static int count_rejected(struct rank_tables *tables, size_t a, size_t b, double
 	return 0;
 }
 
-int rank_ratio_bounds(struct rank_tables *tables, struct sample before, struct sample after,
-		      double confidence, struct estimate *ratio, struct diag *diag)
+int rank_ratio_bounds(struct rank_tables *tables, struct sorted_sample before,
+		      struct sorted_sample after, double confidence, struct estimate *ratio,
+		      struct diag *diag)
 {
 	uint64_t pairs = (uint64_t)before.count * after.count, rank;
 

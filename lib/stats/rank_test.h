@@ -22,7 +22,7 @@ struct rank_result {
 };
 
 /* Exact for up to 50 values a side, or 25 with ties; past that, by the normal approximation. */
-int rank_test(struct rank_tables *tables, struct sample before, struct sample after,
+int rank_test(struct rank_tables *tables, struct sorted_sample before, struct sorted_sample after,
 	      struct rank_result *out, struct diag *diag);
 /* The p that samples of these sizes are sure to reach when they do not overlap at all. */
 double rank_test_least_p(size_t before, size_t after);
@@ -30,8 +30,9 @@ double rank_test_least_p(size_t before, size_t after);
  * Sets the bounds of *ratio to those of the factor that turns `before` into `after`, or to NaN if
  * a value is negative. It leaves the centre alone.
  */
-int rank_ratio_bounds(struct rank_tables *tables, struct sample before, struct sample after,
-		      double confidence, struct estimate *ratio, struct diag *diag);
+int rank_ratio_bounds(struct rank_tables *tables, struct sorted_sample before,
+		      struct sorted_sample after, double confidence, struct estimate *ratio,
+		      struct diag *diag);
 void rank_tables_free(struct rank_tables *tables);
 
 #endif

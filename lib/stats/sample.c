@@ -68,7 +68,7 @@ void sample_sorter_free(struct sample_sorter *sorter)
 }
 
 /* Hyndman and Fan's eighth quantile, spelt so that it rounds as in Go's benchstat. */
-double sample_median(struct sample sample)
+double sample_median(struct sorted_sample sample)
 {
 	double rank = 1.0 / 3 + 0.5 * ((double)sample.count + 1.0 / 3);
 	size_t whole = (size_t)rank;
@@ -82,7 +82,7 @@ double sample_median(struct sample sample)
 	return below + (rank - (double)whole) * (above - below);
 }
 
-double sample_mode(struct sample sample)
+double sample_mode(struct sorted_sample sample)
 {
 	double mode = sample.at[0];
 	size_t most = 1, run = 1;

@@ -5,7 +5,7 @@
 #include "base/vec.h"
 
 /* Borrowed values in ascending order: at least one, and no NaN. */
-struct sample {
+struct sorted_sample {
 	const double *at;
 	size_t count;
 };
@@ -24,9 +24,9 @@ struct sample_sorter {
 int sample_sort(struct sample_sorter *sorter, double *values, size_t count, struct diag *diag);
 void sample_sorter_free(struct sample_sorter *sorter);
 
-double sample_median(struct sample sample);
+double sample_median(struct sorted_sample sample);
 /* The commonest value; of several, the smallest. */
-double sample_mode(struct sample sample);
+double sample_mode(struct sorted_sample sample);
 
 /* Ranks count from 1. A low one of 0, or a high one past the count, stands for no bound. */
 struct rank_range {

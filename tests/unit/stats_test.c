@@ -8,8 +8,8 @@
 #include "support/unit.h"
 
 #define SAMPLE(...)                                                                                \
-	((struct sample){ (const double[]){ __VA_ARGS__ },                                         \
-			  sizeof((const double[]){ __VA_ARGS__ }) / sizeof(double) })
+	((struct sorted_sample){ (const double[]){ __VA_ARGS__ },                                  \
+				 sizeof((const double[]){ __VA_ARGS__ }) / sizeof(double) })
 
 static struct rank_tables tables;
 
@@ -24,15 +24,15 @@ static void assert_near(double got, double want)
 		fail_msg("got %.17g, expected %.17g", got, want);
 }
 
-static struct sample draw(uint64_t *seed, double *values, size_t count, uint32_t levels)
+static struct sorted_sample draw(uint64_t *seed, double *values, size_t count, uint32_t levels)
 {
 	for (size_t i = 0; i < count; i++)
 		values[i] = unit_random(seed, levels);
 	qsort(values, count, sizeof *values, compare_doubles);
-	return (struct sample){ values, count };
+	return (struct sorted_sample){ values, count };
 }
 
-static double p_of(struct sample before, struct sample after)
+static double p_of(struct sorted_sample before, struct sorted_sample after)
 {
 	struct diag diag;
 	struct rank_result result;
@@ -78,8 +78,8 @@ TEST(p_matches_every_permutation)
 	for (size_t trial = 0; trial < 1500; trial++) {
 		size_t a = 1 + unit_random(&seed, 8), b = 1 + unit_random(&seed, 7);
 		double pool[15];
-		struct sample before = draw(&seed, pool, a, levels[trial % 5]);
-		struct sample after = draw(&seed, pool + a, b, levels[trial % 5]);
+		struct sorted_sample before = draw(&seed, pool, a, levels[trial % 5]);
+		struct sorted_sample after = draw(&seed, pool + a, b, levels[trial % 5]);
 		double want = permutation_p(pool, a, a + b);
 
 		assert_near(p_of(before, after), want);
@@ -120,8 +120,8 @@ TEST(p_is_exact_up_to_the_limit)
 	for (uint32_t trial = 0; trial < 120; trial++) {
 		size_t a = trial % 2 ? 25 : 1 + unit_random(&seed, 25), b = 25 - trial % 3;
 		double pool[50];
-		struct sample before = draw(&seed, pool, a, 2 + trial * trial / 30);
-		struct sample after = draw(&seed, pool + a, b, 2 + trial * trial / 20);
+		struct sorted_sample before = draw(&seed, pool, a, 2 + trial * trial / 30);
+		struct sorted_sample after = draw(&seed, pool + a, b, 2 + trial * trial / 20);
 
 		assert_near(p_of(before, after), table_p(pool, a, a + b));
 	}
@@ -133,7 +133,7 @@ TEST(a_large_decrease_has_the_p_of_the_same_increase)
 
 	for (size_t i = 0; i < COUNT_OF(values); i++)
 		values[i] = (double)i;
-	struct sample low = { values, 100 }, high = { values + 100, 100 };
+	struct sorted_sample low = { values, 100 }, high = { values + 100, 100 };
 
 	assert_true(p_of(high, low) > 0 && p_of(high, low) < 1e-30);
 	assert_near(p_of(high, low), p_of(low, high));
@@ -146,8 +146,8 @@ TEST(pair_ratios_match_the_sorted_list)
 
 	for (uint32_t trial = 0; trial < 300; trial++) {
 		double x[9], y[9], all[81];
-		struct sample before = draw(&seed, x, 1 + unit_random(&seed, 9), 2 + trial);
-		struct sample after = draw(&seed, y, 1 + unit_random(&seed, 9), 2 + trial);
+		struct sorted_sample before = draw(&seed, x, 1 + unit_random(&seed, 9), 2 + trial);
+		struct sorted_sample after = draw(&seed, y, 1 + unit_random(&seed, 9), 2 + trial);
 		size_t count = 0;
 
 		for (size_t i = 0; i < before.count; i++)
