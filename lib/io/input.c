@@ -248,7 +248,7 @@ static void map_rest(struct input *in, size_t limit)
 		return;
 	position = lseek(in->fd, 0, SEEK_CUR);
 	size = (size_t)status.st_size;
-	if (position < (off_t)in->unread.len || position >= status.st_size)
+	if (position < (off_t)in->unread.len || (size_t)position >= size || size == 0)
 		return;
 	at = mmap(NULL, size, PROT_READ, MAP_PRIVATE | (size <= limit ? MAP_POPULATE : 0), in->fd,
 		  0);

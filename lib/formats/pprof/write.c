@@ -41,10 +41,12 @@ static int find_locations(struct pprof_writer *w, const struct sample *sample, s
 		struct span run = { (const char *)&sample->frames[end], 0 };
 		uint32_t id;
 
-		do
+		do {
 			run.len += sizeof *sample->frames;
-		while (++end < sample->depth &&
-		       profile_frame(w->sink.profile, sample->frames[end])->flags & FRAME_INLINED);
+			end++;
+		} while (end < sample->depth &&
+			 profile_frame(w->sink.profile, sample->frames[end])->flags &
+				 FRAME_INLINED);
 		if (strtab_add(&w->locations, run, &id, diag) < 0 ||
 		    vec_push(&w->stack, id, diag) < 0 ||
 		    vec_push(&w->stack_ends, (uint32_t)end, diag) < 0)
