@@ -23,6 +23,8 @@ LIBS = -ldw -lelf -liberty -lpcre2-8 -ljansson -lpfm -lxxhash -ldeflate -lzstd -
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
 PROGRAMS = $(patsubst cmd/%/main.c,$(BUILD)/bin/%,$(wildcard cmd/*/main.c))
 LIBRARY = $(BUILD)/libcsgtools.a
+# csgrecord looks for it at this place relative to itself, here and when installed.
+PRELOAD = $(BUILD)/lib/csgtools/csgrecord-timer.so
 CLI = $(call objects,cmd/*.c)
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 BENCH_TOOLS = $(patsubst bench/tools/%.c,$(BUILD)/bench-tools/%,$(wildcard bench/tools/*.c))
@@ -34,7 +36,7 @@ WITH_PROGRAMS = PATH="$(abspath $(BUILD)/bin):$(abspath $(BUILD)/bench-tools):$$
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
-all: $(PROGRAMS)
+all: $(PROGRAMS) $(PRELOAD)
 
 setup:
 	packaging/setup
@@ -50,9 +52,16 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 
 $(BUILD)/obj/cmd/flamesvg/page.o: cmd/flamesvg/viewer.js
 
-$(LIBRARY): $(call objects,lib/*/*.c lib/*/*/*.c)
+$(LIBRARY): $(filter-out $(call objects,lib/preload/*.c),$(call objects,lib/*/*.c lib/*/*/*.c))
 	@rm -f $@
 	$(call show,AR)$(AR) qcs $@ $^
+
+# It runs in the signal handlers of other programs: no sanitizer, lazy binding or lazy TLS.
+$(PRELOAD): $(wildcard lib/preload/*) $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(call show,LD)$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(LDFLAGS) -O2 -fno-sanitize=all \
+		-fno-omit-frame-pointer -fPIC -fvisibility=hidden -ftls-model=initial-exec -shared \
+		-pthread -Wl,-z,now -o $@ $(filter %.c,$^) -ldl
 
 # V=1 shows whole commands.
 show = $(if $(V),,@echo '$(1) $@';)
@@ -125,6 +134,7 @@ format:
 
 install: all
 	install -D -m 755 -t '$(DESTDIR)$(PREFIX)/bin' $(PROGRAMS)
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/lib/csgtools' $(PRELOAD)
 	for page in man/*.[1-9]; do \
 		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}" $$page || exit; done
 
