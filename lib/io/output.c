@@ -8,6 +8,8 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#define DANGLING_LINK "cannot write through a link that leads to no file"
+
 static int write_all(int fd, const char *name, struct span content, struct diag *diag)
 {
 	while (content.len > 0) {
@@ -96,7 +98,7 @@ static int write_path(const char *path, struct span content, enum output_kind ki
 	if (exists && !S_ISREG(old.st_mode))
 		return write_special(path, content, kind, diag);
 	if (!exists && lstat(path, &old) == 0)
-		return diag_file(diag, path, "cannot write through a link that leads to no file");
+		return diag_file(diag, path, DANGLING_LINK);
 	target = realpath(path, NULL);
 	/* An interrupt waits until the temporary file is gone. */
 	sigfillset(&all);
@@ -131,6 +133,40 @@ int output_save(const char *path, struct span content, enum output_kind kind, st
 	if (span_ends(span_of(path), SPAN(".zst")))
 		return write_compressed(path, content, diag);
 	return write_path(path, content, kind, diag);
+}
+
+static int check_path(const char *path, struct diag *diag)
+{
+	struct buffer temporary = { 0 };
+	struct stat old;
+	bool exists = stat(path, &old) == 0;
+
+	if (exists && S_ISDIR(old.st_mode))
+		return diag_file(diag, path, "is a directory; name a file");
+	if (exists && !S_ISREG(old.st_mode))
+		return access(path, W_OK) < 0 ? diag_errno(diag, path, "cannot open") : 0;
+	if (!exists && errno != ENOENT)
+		return diag_errno(diag, path, "cannot create");
+	if (!exists && lstat(path, &old) == 0)
+		return diag_file(diag, path, DANGLING_LINK);
+	char *target = realpath(path, NULL);
+	int fd = create_beside(target ? target : path, &temporary);
+	int rc = fd < 0 ? diag_errno(diag, path, "cannot create") : 0;
+
+	if (fd >= 0) {
+		close(fd);
+		unlink(buffer_text(&temporary));
+	}
+	buffer_free(&temporary);
+	free(target);
+	return rc;
+}
+
+int output_check(const char *path, enum output_kind kind, struct diag *diag)
+{
+	if (!path || strcmp(path, "-") == 0)
+		return write_stream(STDOUT_FILENO, "stdout", SPAN(""), kind, diag);
+	return check_path(path, diag);
 }
 
 int output_flush(struct buffer *pending, struct diag *diag)

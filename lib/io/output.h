@@ -11,6 +11,8 @@ enum output_kind { OUTPUT_TEXT, OUTPUT_BINARY };
  * and a name that ends in ".zst" gets it compressed. Binary content is refused by a terminal.
  */
 int output_save(const char *path, struct span content, enum output_kind kind, struct diag *diag);
+/* Finds out before long work whether output_save would be refused. It changes nothing. */
+int output_check(const char *path, enum output_kind kind, struct diag *diag);
 
 /* Writes *pending to stdout and empties it. Reports an earlier failure of the buffer too. */
 int output_flush(struct buffer *pending, struct diag *diag);
