@@ -21,6 +21,8 @@ static double divide_exactly(uint64_t digits, size_t decimals)
 	int shift;
 	u128 wide;
 
+	if (decimals == 0)
+		return (double)digits;
 	if (digits <= (uint64_t)1 << 53)
 		return (double)(int64_t)digits / powers[decimals];
 	/* A quotient of 63 or 64 bits, whose lowest bit stands for any remainder. */
@@ -84,7 +86,8 @@ static bool translate(struct span text, struct buffer *copy)
 	return hex == has_power;
 }
 
-static enum real_status parse_any(struct span text, double *out)
+/* Not inlined, so that the usual form pays for no stack frame. */
+__attribute__((noinline)) static enum real_status parse_any(struct span text, double *out)
 {
 	enum real_status status = REAL_INVALID;
 	struct buffer copy = { 0 };

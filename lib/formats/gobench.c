@@ -1,6 +1,7 @@
 /* gobench.c: Go's benchmark format: results, configuration and unit metadata among other lines. */
 #include "base/pattern.h"
 #include "base/real.h"
+#include "base/simd.h"
 #include "base/utf8.h"
 #include "bench/record.h"
 #include "formats/formats.h"
@@ -8,38 +9,77 @@
 struct reader {
 	struct input *in;
 	struct record_sink *sink;
+	/* Only room, for the line at hand: */
 	VEC(struct measurement) measurements;
+	u32_vec edges;
+
 	struct pattern *key_pattern; /* compiled for the first key that is not ASCII */
 };
 
-/* The length of the white space character at `at`, or 0. */
-static inline size_t space_at(const char *at, const char *end)
+/* The length of the white space character that starts non-empty text, or 0. */
+static size_t space_length(struct span text)
 {
-	struct span rest = { at, (size_t)(end - at) };
+	struct span rest = text;
 
-	if ((signed char)*at >= 0)
-		return utf8_is_space((uint32_t)*at);
-	return utf8_is_space(utf8_next(&rest)) ? (size_t)(rest.ptr - at) : 0;
+	return utf8_is_space(utf8_next(&rest)) ? text.len - rest.len : 0;
 }
 
 /* Takes a field, which may be empty, and the white space after it. */
-static inline struct span take_field(struct span *rest)
+static struct span take_field(struct span *rest)
 {
-	const char *at = rest->ptr, *end = at + rest->len;
-	struct span field = *rest;
+	struct span field = span_head(*rest, 0);
 	size_t step;
 
-	while (at < end && ((signed char)*at > ' ' || space_at(at, end) == 0))
-		at++;
-	field.len = (size_t)(at - field.ptr);
-	for (; at < end; at += step) {
-		while (*at == ' ' && at + 1 < end)
-			at++;
-		if ((signed char)*at > ' ' || (step = space_at(at, end)) == 0)
-			break;
-	}
-	*rest = (struct span){ at, (size_t)(end - at) };
+	for (; rest->len > 0 && space_length(*rest) == 0; field.len++)
+		*rest = span_from(*rest, 1);
+	while (rest->len > 0 && (step = space_length(*rest)) > 0)
+		*rest = span_from(*rest, step);
 	return field;
+}
+
+/* Finds the edges of a line of printable ASCII and tabs. Returns how many, or 0 for another line.
+ */
+static size_t find_edges_quickly(struct span line, uint32_t *edges)
+{
+	uint32_t before = 0;
+	size_t count = 0;
+
+	if (line.len < SIMD_WIDTH)
+		return 0;
+	for (size_t at = 0; at < line.len; at += SIMD_WIDTH) {
+		size_t from = MIN(at, line.len - SIMD_WIDTH); /* the last load overlaps */
+		bytes16 bytes = simd_load(line.ptr + from);
+		uint32_t inside = simd_mask(bytes > ' ') >> (at - from);
+
+		if (simd_mask((bytes < ' ') & (bytes != '\t')))
+			return 0;
+		for (uint16_t turns = (uint16_t)(inside ^ (inside << 1 | before)); turns;
+		     turns &= turns - 1)
+			edges[count++] = (uint32_t)at + (uint32_t)__builtin_ctz(turns);
+		before = inside >> (SIMD_WIDTH - 1);
+	}
+	if (before)
+		edges[count++] = (uint32_t)line.len;
+	return count;
+}
+
+/* Notes where each field starts and ends, in a line that starts with one. Returns their number. */
+static size_t find_edges(struct span line, uint32_t *edges)
+{
+	size_t count = find_edges_quickly(line, edges);
+
+	if (count > 0)
+		return count / 2;
+	for (struct span rest = line; rest.len > 0; count += 2) {
+		edges[count] = (uint32_t)(line.len - rest.len);
+		edges[count + 1] = edges[count] + (uint32_t)take_field(&rest).len;
+	}
+	return count / 2;
+}
+
+static struct span field_at(struct span line, const uint32_t *edges, size_t i)
+{
+	return span_from(span_head(line, edges[2 * i + 1]), edges[2 * i]);
 }
 
 static int complain(const struct reader *r, const char *text, struct diag *diag)
@@ -66,36 +106,41 @@ static const char *fault_of_count(struct span count)
 	return NULL;
 }
 
-static int read_result(struct reader *r, struct span rest, struct diag *diag)
+static int read_result(struct reader *r, struct span line, struct diag *diag)
 {
-	size_t whole = rest.len;
-	struct bench_record record = { .name = take_field(&rest) };
+	struct bench_record record;
 	const char *fault;
+	size_t fields;
 
-	if (record.name.len == whole) /* go test -v announces a benchmark so */
+	if (vec_reserve(&r->edges, line.len + 1, diag) < 0)
+		return -1;
+	fields = find_edges(line, r->edges.at);
+	record.name = field_at(line, r->edges.at, 0);
+	if (record.name.len == line.len) /* go test -v announces a benchmark so */
 		return 0;
-	if (rest.len == 0)
+	if (fields == 1)
 		return complain(r, "missing iteration count", diag);
-	if ((fault = fault_of_count(take_field(&rest))))
+	if ((fault = fault_of_count(field_at(line, r->edges.at, 1))))
 		return complain(r, fault, diag);
-	if (rest.len == 0)
+	if (fields == 2)
 		return complain(r, "missing measurements", diag);
-	for (r->measurements.len = 0; rest.len > 0;) {
-		struct measurement m;
-		enum real_status status = real_parse(take_field(&rest), &m.value);
+	if (vec_reserve(&r->measurements, fields / 2, diag) < 0)
+		return -1;
+	for (size_t i = 2; i < fields; i += 2) {
+		struct measurement *m = &r->measurements.at[i / 2 - 1];
+		enum real_status status = real_parse(field_at(line, r->edges.at, i), &m->value);
 
 		if (status == REAL_INVALID)
 			return complain(r, "parsing measurement: invalid syntax", diag);
 		if (status == REAL_OUT_OF_RANGE)
 			return complain(r, "parsing measurement: value out of range", diag);
-		if (rest.len == 0)
+		if (i + 1 == fields)
 			return complain(r, "missing units", diag);
-		m.unit = take_field(&rest);
-		if (vec_push(&r->measurements, m, diag) < 0)
-			return -1;
+		m->unit = field_at(line, r->edges.at, i + 1);
 	}
+	record.name = span_from(record.name, strlen("Benchmark"));
 	record.measurements = r->measurements.at;
-	record.count = r->measurements.len;
+	record.count = fields / 2 - 1;
 	return r->sink->add_record(r->sink, &record, diag);
 }
 
@@ -141,7 +186,7 @@ static int read_line(struct reader *r, struct span line, struct diag *diag)
 	int rc;
 
 	if (span_starts(line, SPAN("Benchmark")))
-		return read_result(r, span_from(line, strlen("Benchmark")), diag);
+		return read_result(r, line, diag);
 	first = take_field(&rest);
 	if (span_equal(first, SPAN("Unit")))
 		return read_unit(r, rest, diag);
@@ -168,6 +213,7 @@ static int read_records(struct input *in, struct record_sink *sink, struct diag 
 			break;
 		}
 	vec_free(&r.measurements);
+	vec_free(&r.edges);
 	pattern_free(r.key_pattern);
 	return rc;
 }

@@ -24,6 +24,10 @@ static const struct format *recognise(struct input *in, struct diag *diag)
 	for (size_t want = FORMAT_HEAD_SIZE; want <= RESULTS_MAX_SIZE; want *= 2) {
 		if (input_peek(in, want, &head, diag) < 0)
 			return NULL;
+		if (!memchr(head.ptr, '\n', head.len) && span_contains(head, SPAN("\rBenchmark"))) {
+			diag_set(diag, "the lines end in CR alone; save them with LF or CRLF");
+			return NULL;
+		}
 		if (has_go_result(head))
 			return &gobench_format;
 		if (!other && !(other = format_recognise(head, FORMAT_RECORDS)))

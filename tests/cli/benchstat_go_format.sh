@@ -19,6 +19,11 @@ test_files_saved_on_windows_give_the_same_table() {
 	done
 }
 
+test_cr_alone_is_refused() {
+	results 1 2 | tr '\n' '\r' >a
+	refuses 'a: the lines end in CR alone' benchstat a
+}
+
 test_flags_and_labels() {
 	results 1 >a
 	run 0 benchstat --format text -format=csv -- a x=- a < <(results 2)
