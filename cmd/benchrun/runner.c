@@ -1,6 +1,7 @@
 #include "benchrun/runner.h"
 
 #include <errno.h>
+#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -24,13 +25,63 @@ static int pin(const struct runner *r, struct diag *diag)
 	return 0;
 }
 
+/* On the launcher, which never calls exec: so they count in its next child alone. */
+static int open_counters(struct runner *r, struct diag *diag)
+{
+	for (size_t i = 0; i < r->events.len; i++) {
+		int fd = counter_open(&r->events.at[i], r->launcher.pid, diag);
+
+		if (fd < 0)
+			return -1;
+		r->counters.at[r->counters.len++] = fd;
+	}
+	return 0;
+}
+
+static int read_counters(const struct runner *r, uint64_t *counts, struct diag *diag)
+{
+	for (size_t i = 0; i < r->counters.len; i++) {
+		struct counter_reading reading;
+
+		if (counter_read(&r->events.at[i], r->counters.at[i], &reading, diag) < 0)
+			return -1;
+		counts[i] = (uint64_t)rint(counter_estimate(&reading));
+	}
+	return 0;
+}
+
+static void close_counters(struct runner *r)
+{
+	while (r->counters.len > 0)
+		close(r->counters.at[--r->counters.len]);
+}
+
+static void warn_of_narrowed(const struct runner *r, struct diag *diag)
+{
+	for (size_t i = 0; i < r->events.len; i++)
+		if (r->events.at[i].is_narrowed)
+			diag_warn(
+				diag,
+				"%s is counted in user code only; lower kernel.perf_event_paranoid to 1 to count the kernel too",
+				r->events.at[i].name);
+}
+
 int runner_open(struct runner *r, const struct plan *plan, struct diag *diag)
 {
 	*r = (struct runner){ .plan = plan };
-	if (plan->events.len > 0)
-		return diag_set(diag, "this build cannot count events");
 	if (launcher_start(&r->launcher, diag) < 0 || !(r->outputs = outputs_open(plan, diag)))
 		return -1;
+	if (vec_resize(&r->events, plan->events.len, diag) < 0 ||
+	    vec_reserve(&r->counters, plan->events.len, diag) < 0)
+		return -1;
+	for (size_t i = 0; i < plan->events.len; i++)
+		if (event_encode(&r->events.at[i], plan->events.at[i], diag) < 0)
+			return -1;
+	/* An event that the machine lacks is found before anything runs. */
+	if (open_counters(r, diag) < 0)
+		return -1;
+	close_counters(r);
+	warn_of_narrowed(r, diag);
 	return plan->cpu_list ? pin(r, diag) : 0;
 }
 
@@ -132,9 +183,12 @@ int runner_measure(struct runner *r, const struct variant *variant, uint64_t *fi
 		    check(r, variant, command, &outcome, diag) < 0)
 			return -1;
 	}
-	if (outputs_begin(r->outputs, variant, diag) < 0 || run(r, timed, &outcome, diag) < 0 ||
-	    check(r, variant, timed.command, &outcome, diag) < 0)
+	if (outputs_begin(r->outputs, variant, diag) < 0 || open_counters(r, diag) < 0 ||
+	    run(r, timed, &outcome, diag) < 0 ||
+	    check(r, variant, timed.command, &outcome, diag) < 0 ||
+	    read_counters(r, figures + FIGURES, diag) < 0)
 		return -1;
+	close_counters(r);
 	figures[FIGURE_WALL_NS] = (uint64_t)outcome.wall_ns;
 	figures[FIGURE_USER_US] = microseconds(outcome.usage.ru_utime);
 	figures[FIGURE_SYSTEM_US] = microseconds(outcome.usage.ru_stime);
@@ -147,4 +201,7 @@ void runner_close(struct runner *r, bool went_well)
 {
 	launcher_stop(&r->launcher, went_well);
 	outputs_close(r->outputs);
+	close_counters(r);
+	vec_free(&r->counters);
+	vec_free(&r->events);
 }

@@ -4,6 +4,7 @@
 
 #include "benchrun/launcher.h"
 #include "benchrun/outputs.h"
+#include "events/counter.h"
 
 /* A run's figures are these, and then a count for each event of the plan. */
 enum { FIGURE_WALL_NS, FIGURE_USER_US, FIGURE_SYSTEM_US, FIGURE_RSS, FIGURE_SWITCHES, FIGURES };
@@ -14,6 +15,8 @@ struct runner {
 	const struct plan *plan;
 	struct launcher launcher;
 	struct outputs *outputs;
+	VEC(struct event) events;
+	VEC(int) counters;	  /* open during a run */
 	char errors[ERRORS_KEPT]; /* the end of the last command's stderr */
 	size_t errors_len;
 	bool errors_cut;

@@ -41,7 +41,7 @@ int sequential_add(struct sequential *s, double ratio, struct diag *diag)
 
 struct estimate sequential_interval(const struct sequential *s)
 {
-	struct sample all = { s->sorted.at, s->sorted.len };
+	struct sorted_sample all = { s->sorted.at, s->sorted.len };
 
 	if (s->rank == 0)
 		return (struct estimate){ sample_median(all), -INFINITY, INFINITY };
