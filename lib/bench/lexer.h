@@ -5,7 +5,7 @@
 #include "base/arena.h"
 
 /* The kind of an operator is its character. */
-enum { TOKEN_END, TOKEN_WORD = 256, TOKEN_REGEXP, TOKEN_AND, TOKEN_OR };
+enum { TOKEN_END = 256, TOKEN_WORD, TOKEN_REGEXP, TOKEN_AND, TOKEN_OR };
 
 struct token {
 	int kind;
