@@ -53,14 +53,18 @@ static double cpu_seconds(void)
 
 static APART void *work(void *rounds)
 {
-	void (*const parts[])(void) = { large, medium, small };
 	double spent[3] = { 0 };
 
 	for (long left = strtol(rounds, NULL, 10); left > 0; left--)
 		for (int i = 0; i < 3; i++) {
 			double before = cpu_seconds();
 
-			parts[i]();
+			if (i == 0)
+				large();
+			else if (i == 1)
+				medium();
+			else
+				small();
 			spent[i] += cpu_seconds() - before;
 		}
 	double percent = (spent[0] + spent[1] + spent[2]) / 100;
