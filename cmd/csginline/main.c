@@ -14,7 +14,7 @@ static const char usage[] =
 	"  --goal GOAL  size (the default) or speed\n"
 	"  -o DIR       write DIR/flags, to be used as `CC -O2 @DIR/flags ...`\n"
 	"\n"
-	"GRAPH comes from pprof2csg, and BINARY is the file that was recorded.\n";
+	"GRAPH comes from csgrecord or pprof2csg, and BINARY is the file that was recorded.\n";
 
 struct options {
 	const char *cc, *directory, *graph, *binary;

@@ -23,8 +23,7 @@ pgo/flags:
 	mkdir -p pgo
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $$(csginline --cflags --cc '$(CC)') \
 		-o pgo/$(PROGRAM) $(SOURCES) $(LDLIBS)
-	perf record -q -g -e cpu-clock:u -F 10000 -o pgo/perf.data pgo/$(PROGRAM) $(WORKLOAD)
-	pprof2csg -o pgo/$(PROGRAM).csg pgo/perf.data
+	csgrecord -F 10000 -o pgo/$(PROGRAM).csg pgo/$(PROGRAM) $(WORKLOAD)
 	csginline --cc '$(CC)' -o pgo pgo/$(PROGRAM).csg pgo/$(PROGRAM)
 
 retrain:

@@ -1,6 +1,6 @@
 #include "advice/evidence.h"
 
-#define HOW_TO_RECORD "perf record -g -e cpu-clock:u"
+#define HOW_TO_RECORD "csgrecord"
 
 /* Build ids decide. Where a linker wrote none, the file's name must do. */
 static bool is_binary(const struct graph *g, uint32_t id, const char *path, const char *build_id)
@@ -47,8 +47,7 @@ static int place_frames(struct evidence *e, const char *path, const char *build_
 	if (own == 0 || placed < own - own / 10)
 		return diag_file(diag, g->name,
 				 "holds no source lines of this build of %s; record that very file "
-				 "with `" HOW_TO_RECORD
-				 "`, and run pprof2csg before you rebuild it",
+				 "with `" HOW_TO_RECORD "`",
 				 path);
 	return 0;
 }

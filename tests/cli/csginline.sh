@@ -185,9 +185,9 @@ test_a_binary_without_a_build_id_is_known_by_name() {
 test_poor_recordings_are_refused() {
 	recorded "$CLANG"
 	record thin.csg -g -F 500 ./base 3000000
-	refuses 'only [0-9]+ samples.*perf record' csginline --cc "$CLANG" -o pgo thin.csg base
+	refuses 'only [0-9]+ samples.*csgrecord' csginline --cc "$CLANG" -o pgo thin.csg base
 	record flat.csg ./base 10000000
-	refuses 'no caller.*perf record -g' csginline --cc "$CLANG" -o pgo flat.csg base
+	refuses 'no caller.*csgrecord' csginline --cc "$CLANG" -o pgo flat.csg base
 	strip base
 	refuses 'base: has no debug information' csginline --cc "$CLANG" -o pgo base.csg base
 }
@@ -211,7 +211,7 @@ test_the_example_makefile() {
 	touch -d '1 minute ago' ./*.o wordfreq pgo/flags
 	quietly make CC="$CLANG"
 	expect_match stdout '@pgo/flags -c'
-	expect_no_match stdout 'perf record'
+	expect_no_match stdout csgrecord
 }
 
 run_tests
