@@ -7,6 +7,8 @@
 
 static int open_attr(struct perf_event_attr *attr, pid_t pid, int cpu)
 {
+	/* Some kernels want privilege for their part of a call chain even when it stays empty. */
+	attr->exclude_callchain_kernel = attr->exclude_kernel;
 	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 

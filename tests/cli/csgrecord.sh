@@ -101,6 +101,17 @@ test_attaching_ends_with_the_process_and_follows_its_exec() {
 	expect_sampled out.csg large
 }
 
+test_an_unprivileged_user_gets_stacks() {
+	local as_nobody=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+	"${as_nobody[@]}" true || skip "only root can become another user"
+	cp "$(command -v csgrecord)" "$SHARED/shares" .
+	chmod o+x "$SHARED"
+	chmod 777 . csgrecord shares
+	"${as_nobody[@]}" ./csgrecord --list >events || skip "perf_event_open is denied"
+	run 0 "${as_nobody[@]}" ./csgrecord --route perf -o out.csg ./shares 8
+	run 0 csgquery path out.csg 'main -> work -> large -> spin'
+}
+
 test_counts_lost_samples() {
 	need_events
 	# The recorder is stopped while its one page fills.
