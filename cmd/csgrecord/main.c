@@ -19,14 +19,14 @@ static const char usage[] =
 	"  -d, --duration SECONDS  with -p, stop after this time\n"
 	"  --call-graph HOW        fp (the default), or dwarf[,BYTES] without frame pointers\n"
 	"  -m, --mmap-pages N      pages in each CPU's buffer, a power of two\n"
-	"  --route NAME            take samples only this way: perf\n"
+	"  --route NAME            take samples only this way: perf, or timer (if perf is denied)\n"
 	"  --list                  show the events that can be sampled here\n"
 	"  -q, --quiet             print only warnings and errors\n"
 	"\n"
 	"The status is the command's, or 2 if the recording failed.\n";
 
 /* In order of preference. */
-static const struct route *const all_routes[] = { &route_perf, NULL };
+static const struct route *const all_routes[] = { &route_perf, &route_timer, NULL };
 
 enum { OPTION_LIST = OPTION_OWN, OPTION_ROUTE, OPTION_CALL_GRAPH };
 enum { DEFAULT_HZ = 999, MOST_HZ = 100000, MOST_PAGES = 1 << 18, SIGNALLED = 128 };
@@ -134,7 +134,7 @@ static int list_events(uint64_t hz, struct diag *diag)
 
 	if (count != 0)
 		return count < 0 ? -1 : STATUS_YES;
-	cli_note("perf_event_open can sample no event here");
+	cli_note("perf_event_open can sample no event here; a timer can sample cpu-clock");
 	return STATUS_NO;
 }
 

@@ -53,7 +53,7 @@ struct route {
 	void (*close)(struct run *run);
 };
 
-extern const struct route route_perf;
+extern const struct route route_perf, route_timer;
 
 /* Forks the command into run->child, and holds it. envp is NULL for our own environment. */
 int run_hold(struct run *run, char *const *envp, struct diag *diag);

@@ -120,8 +120,8 @@ static bool parse_mapping(struct span line, struct perf_record *record)
 	return span_contains(permissions, SPAN("x"));
 }
 
-static int describe_mappings(struct thread thread, struct span maps, struct perf_session *session,
-			     struct diag *diag)
+int running_describe_mappings(struct thread thread, struct span maps, struct perf_session *session,
+			      struct diag *diag)
 {
 	for (struct span line; span_next_line(&maps, &line);) {
 		struct perf_record record = { .type = PERF_RECORD_MMAP2,
@@ -157,7 +157,7 @@ int running_describe(const thread_vec *threads, struct perf_session *session, st
 		    read_proc(thread.pid, thread.tid, "maps", &text).len == 0)
 			continue;
 		described = thread.pid;
-		rc = describe_mappings(thread, buffer_span(&text), session, diag);
+		rc = running_describe_mappings(thread, buffer_span(&text), session, diag);
 	}
 	if (rc == 0)
 		rc = buffer_check(&text, diag);

@@ -16,5 +16,8 @@ typedef VEC(struct thread) thread_vec;
 int running_threads(pid_t pid, thread_vec *threads, struct diag *diag);
 /* Tells the session the names and mappings that the kernel would have reported. */
 int running_describe(const thread_vec *threads, struct perf_session *session, struct diag *diag);
+/* The same for lines in the form of /proc/PID/maps. */
+int running_describe_mappings(struct thread thread, struct span maps, struct perf_session *session,
+			      struct diag *diag);
 
 #endif

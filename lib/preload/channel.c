@@ -7,7 +7,7 @@
 /* The lowest free slot is taken, so that few pages are ever touched. */
 struct message *channel_claim(struct channel *channel, enum message_kind kind)
 {
-	for (size_t i = 0; i < CHANNEL_SLOTS; i++) {
+	for (size_t i = 0; i < channel->slot_count; i++) {
 		uint8_t state = atomic_load_explicit(&channel->states[i], memory_order_relaxed);
 
 		if (state != SLOT_FREE ||

@@ -15,7 +15,7 @@
 #define CHANNEL_VARIABLE "CSGRECORD_CHANNEL"
 #define CHANNEL_MAGIC UINT64_C(0x3130524d54475343) /* changes with the layout */
 
-enum { CHANNEL_SLOTS = 8192, CHANNEL_FRAMES = 504, CHANNEL_COMMAND = 16 };
+enum { CHANNEL_MOST_SLOTS = 1 << 18, CHANNEL_FRAMES = 504, CHANNEL_COMMAND = 16 };
 enum slot_state { SLOT_FREE, SLOT_WRITING, SLOT_READY };
 enum message_kind {
 	MESSAGE_PROCESS, /* a new address space, after fork or exec */
@@ -36,11 +36,11 @@ struct message {
 };
 
 struct channel {
-	uint64_t magic;
+	uint64_t magic, slot_count;
 	uint64_t tick_ns, period_ns; /* the period is no shorter than the kernel's tick */
 	_Atomic uint64_t next_ticket, lost_samples, unsampled_threads;
-	_Atomic uint8_t states[CHANNEL_SLOTS];
-	struct message slots[CHANNEL_SLOTS];
+	_Atomic uint8_t states[CHANNEL_MOST_SLOTS];
+	struct message slots[];
 };
 
 static inline uint64_t channel_clock_ns(clockid_t clock)

@@ -163,7 +163,7 @@ static struct channel *attach(void)
 	int id = text ? (int)strtol(text, NULL, 10) : -1;
 	struct shmid_ds segment;
 
-	if (id < 0 || shmctl(id, IPC_STAT, &segment) < 0 || segment.shm_segsz != sizeof *channel)
+	if (id < 0 || shmctl(id, IPC_STAT, &segment) < 0 || segment.shm_segsz < sizeof *channel)
 		return NULL;
 	struct channel *shared = shmat(id, NULL, 0);
 
