@@ -73,6 +73,10 @@ endef
 $(BUILD)/bin/%: $$(call objects,cmd/$$*/*.c) $(CLI) $(LIBRARY)
 	$(call link)
 
+# What benchrun has written to counts in the peak memory of its commands, and relocating the tables
+# of libpfm would write to a megabyte.
+$(BUILD)/bin/benchrun: private LIBS := -no-pie -Wl,-z,now $(subst -lpfm,-l:libpfm.a,$(LIBS))
+
 $(BUILD)/bench-tools/%: $(BUILD)/obj/bench/tools/%.o $(CLI) $(LIBRARY)
 	$(call link)
 
