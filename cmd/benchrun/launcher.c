@@ -47,14 +47,15 @@ static int execute(const struct command *command, const sigset_t *mask)
 /* posix_spawn would add a stack mapping and a call for every signal to the time of each run. */
 static pid_t start(const struct service *s, const struct command *command, volatile int *error)
 {
-	/* NOLINTBEGIN(clang-analyzer-*fork): Linux lets the child make calls and share *error. */
+	/* Linux lets the child make system calls and share *error. */
+	/* NOLINTBEGIN(*fork,bugprone-unsafe-functions,cert-msc*) */
 	pid_t child = vfork();
 
 	if (child == 0) {
 		*error = execute(command, &s->original);
 		_exit(127);
 	}
-	/* NOLINTEND(clang-analyzer-*fork) */
+	/* NOLINTEND(*fork,bugprone-unsafe-functions,cert-msc*) */
 	if (child < 0)
 		*error = errno;
 	return child;

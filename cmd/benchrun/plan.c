@@ -214,7 +214,7 @@ static int add_preparation(struct plan *plan, const char *text, const char *shel
 			   struct diag *diag)
 {
 	size_t first = 0, end = plan->variants.len;
-	struct span label, rest;
+	struct span label, rest = SPAN("");
 	struct command command;
 
 	if (span_cut(span_of(text), '=', &label, &rest))
@@ -224,6 +224,10 @@ static int add_preparation(struct plan *plan, const char *text, const char *shel
 				first = i;
 				end = i + 1;
 			}
+	/* A shell would take a mistyped label for a variable, and run nothing. */
+	if (text != rest.ptr && strchr(text, '=') &&
+	    !strpbrk(text, " \t\n;&|<>$`"))
+		cli_usage_error("--prepare '%s' names none of the labels", text);
 	if (command_parse(&command, text, shell, &plan->arena, diag) < 0)
 		return -1;
 	for (size_t i = first; i < end; i++)

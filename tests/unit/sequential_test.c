@@ -89,11 +89,12 @@ TEST(the_confidence_survives_stopping)
 
 		for (int i = 0; i < TRIALS; i++)
 			simulate(&seed, noise, &tables, &t);
-		print_message("%-10s %3zu rounds; held at the stop %.1f%%, always %.1f%%, by the rank test %.1f%%\n",
-			      noise_names[noise], t.rounds / TRIALS,
-			      100.0 * (double)t.held_at_stop / TRIALS,
-			      100.0 * (double)t.held_always / TRIALS,
-			      100.0 * (double)t.held_by_rank_test / TRIALS);
+		print_message(
+			"%-10s %3zu rounds; held at the stop %.1f%%, always %.1f%%, by the rank test %.1f%%\n",
+			noise_names[noise], t.rounds / TRIALS,
+			100.0 * (double)t.held_at_stop / TRIALS,
+			100.0 * (double)t.held_always / TRIALS,
+			100.0 * (double)t.held_by_rank_test / TRIALS);
 		assert_int_equal(t.stopped, TRIALS);
 		assert_true(t.held_always >= 0.95 * TRIALS);
 		assert_true(t.held_by_rank_test >= 0.9 * TRIALS);
@@ -157,7 +158,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_confidence_survives_stopping),
-		cmocka_unit_test(the_chance_of_ever_missing_is_within_the_level_and_uses_most_of_it),
+		cmocka_unit_test(
+			the_chance_of_ever_missing_is_within_the_level_and_uses_most_of_it),
 		cmocka_unit_test(equal_ratios_need_ten_rounds),
 	};
 
