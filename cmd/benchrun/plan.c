@@ -225,8 +225,7 @@ static int add_preparation(struct plan *plan, const char *text, const char *shel
 				end = i + 1;
 			}
 	/* A shell would take a mistyped label for a variable, and run nothing. */
-	if (text != rest.ptr && strchr(text, '=') &&
-	    !strpbrk(text, " \t\n;&|<>$`"))
+	if (text != rest.ptr && strchr(text, '=') && !strpbrk(text, " \t\n;&|<>$`"))
 		cli_usage_error("--prepare '%s' names none of the labels", text);
 	if (command_parse(&command, text, shell, &plan->arena, diag) < 0)
 		return -1;

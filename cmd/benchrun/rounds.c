@@ -54,7 +54,7 @@ static void draw_progress(struct session *s, size_t turn)
 	s->drawn_ns = now;
 	double share = s->warming ? 0 : share_done(s, turn, now);
 
-	memset(bar, '#', (size_t)(share * BAR_WIDTH));
+	memset(bar, '#', (size_t)(share * (double)BAR_WIDTH));
 	fprintf(stderr, "\r\033[K[%-*s] ", BAR_WIDTH, bar);
 	if (s->warming)
 		fputs("warming up", stderr);

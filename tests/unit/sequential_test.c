@@ -79,6 +79,11 @@ static void simulate(uint64_t *seed, enum noise noise, struct rank_tables *table
 	sequential_free(&s);
 }
 
+static double percent(size_t trials)
+{
+	return 100 * (double)trials / (double)TRIALS;
+}
+
 TEST(the_confidence_survives_stopping)
 {
 	struct rank_tables tables = { 0 };
@@ -91,13 +96,11 @@ TEST(the_confidence_survives_stopping)
 			simulate(&seed, noise, &tables, &t);
 		print_message(
 			"%-10s %3zu rounds; held at the stop %.1f%%, always %.1f%%, by the rank test %.1f%%\n",
-			noise_names[noise], t.rounds / TRIALS,
-			100.0 * (double)t.held_at_stop / TRIALS,
-			100.0 * (double)t.held_always / TRIALS,
-			100.0 * (double)t.held_by_rank_test / TRIALS);
+			noise_names[noise], t.rounds / TRIALS, percent(t.held_at_stop),
+			percent(t.held_always), percent(t.held_by_rank_test));
 		assert_int_equal(t.stopped, TRIALS);
-		assert_true(t.held_always >= 0.95 * TRIALS);
-		assert_true(t.held_by_rank_test >= 0.9 * TRIALS);
+		assert_true(percent(t.held_always) >= 95);
+		assert_true(percent(t.held_by_rank_test) >= 93);
 	}
 	rank_tables_free(&tables);
 }
