@@ -204,12 +204,11 @@ static void warn_of_unsampled_time(const struct run *run, uint64_t lost, struct 
 	double missing = used - (double)(timer->sampled_ns + lost * timer->period_ns);
 
 	if (missing > (double)(NOTABLE_PERIODS * timer->period_ns) &&
-	    missing * 100 > used * NOTABLE_PERCENT)
+	    missing * 100 > used * (double)NOTABLE_PERCENT)
 		diag_warn(
 			diag,
 			"%s: %.0f%% of the CPU time has no samples; the timer misses the start of "
-			"each process, static and setuid programs, and those run with a cleared "
-			"environment, so record the busy program itself",
+			"each process, static and setuid programs, those run with a cleared environment, and short bursts on a busy host; record the busy program itself, with cores to spare",
 			run->session.name, missing * 100 / used);
 }
 

@@ -57,7 +57,8 @@ test_small_and_alternate_stacks_do_not_overflow() {
 
 test_threads_shorter_than_a_tick_are_sampled() {
 	run 0 record "$SHARED/awkward" churn
-	(($(milliseconds_in allocate) + $(milliseconds_in cpu_ms) > 0))
+	# 640 threads run for half a millisecond each.
+	expect_time allocate 40 640
 	expect_no_match stderr 'no timer'
 }
 

@@ -25,21 +25,29 @@ enum { SPELL_MS = 100 };
 static volatile sig_atomic_t signals_seen;
 static char **arguments;
 
-static double cpu_ms(void)
+static double clock_ms(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	clock_gettime(clock, &now);
 	return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
+static double cpu_ms(void)
+{
+	return clock_ms(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* It seldom reads its CPU time: on a busy host that gets a thread preempted between ticks. */
 APART static double burn(double ms)
 {
 	double start = cpu_ms();
 
-	while (cpu_ms() < start + ms)
-		for (volatile int i = 0; i < 50000; i++)
-			;
+	for (double left; (left = start + ms - cpu_ms()) > 0;)
+		for (double end = clock_ms(CLOCK_MONOTONIC) + left;
+		     clock_ms(CLOCK_MONOTONIC) < end;)
+			for (volatile int i = 0; i < 50000; i++)
+				;
 	return cpu_ms() - start;
 }
 
@@ -51,37 +59,34 @@ void plugin_work(void)
 
 APART static void *large_share(void *spent)
 {
-	*(double *)spent += burn(300);
+	*(double *)spent += burn(900);
 	return NULL;
 }
 
 APART static int middle_share(void *spent)
 {
-	*(double *)spent += burn(150);
+	*(double *)spent += burn(450);
 	return 0;
 }
 
 APART static void small_share(double *spent)
 {
-	*spent += burn(25);
+	*spent += burn(75);
 }
 
 /* Prints the true times, of threads that compete and sleep. */
 static void shares(void)
 {
 	double large = 0, middle = 0, small = 0;
+	pthread_t posix;
+	thrd_t c11;
 
-	for (int round = 0; round < 3; round++) {
-		pthread_t posix;
-		thrd_t c11;
-
-		CHECK(pthread_create(&posix, NULL, large_share, &large) == 0);
-		CHECK(thrd_create(&c11, middle_share, &middle) == thrd_success);
-		small_share(&small);
-		CHECK(usleep(20000) == 0);
-		small_share(&small);
-		CHECK(pthread_join(posix, NULL) == 0 && thrd_join(c11, NULL) == thrd_success);
-	}
+	CHECK(pthread_create(&posix, NULL, large_share, &large) == 0);
+	CHECK(thrd_create(&c11, middle_share, &middle) == thrd_success);
+	small_share(&small);
+	CHECK(usleep(20000) == 0);
+	small_share(&small);
+	CHECK(pthread_join(posix, NULL) == 0 && thrd_join(c11, NULL) == thrd_success);
 	printf("large_share %.0f\nmiddle_share %.0f\nsmall_share %.0f\n", large, middle, small);
 }
 
