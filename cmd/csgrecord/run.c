@@ -169,7 +169,7 @@ static int sample(struct run *run, const struct route *const *routes, int *wait_
 	struct utsname system;
 
 	/* Symbols are looked up at the end: reading them on the way would let the buffers fill. */
-	run->session.may_batch = true;
+	run->session.may_batch = run->session.is_live = true;
 	images->started_ns = now_ns(CLOCK_REALTIME_COARSE);
 	if (uname(&system) == 0)
 		snprintf(images->kernel.release, sizeof images->kernel.release, "%s",
@@ -180,8 +180,11 @@ static int sample(struct run *run, const struct route *const *routes, int *wait_
 		return -1;
 	if (!run->request->argv && !run->request->is_quiet && run->request->seconds == 0)
 		cli_note("recording process %d; Ctrl-C ends it", run->request->pid);
-	int rc = follow(run, route, wait_status, diag) < 0 ? -1 : route->finish(run, diag);
+	int rc = follow(run, route, wait_status, diag);
 
+	run->session.is_live = false;
+	if (rc == 0)
+		rc = route->finish(run, diag);
 	close_route(run, route);
 	images->recorded_ns = now_ns(CLOCK_REALTIME);
 	images->last_sample_time = run->session.last_time;

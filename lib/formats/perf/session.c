@@ -78,8 +78,10 @@ static int postpone(struct perf_session *s, const struct raw_sample *raw, struct
 	if (is_new <= 0)
 		return is_new;
 	/* The two ends of the stacks soon show the files that matter. */
-	expect_address(s, raw->space, raw->addresses[0].address);
-	expect_address(s, raw->space, raw->addresses[raw->address_count - 1].address);
+	if (!s->is_live) {
+		expect_address(s, raw->space, raw->addresses[0].address);
+		expect_address(s, raw->space, raw->addresses[raw->address_count - 1].address);
+	}
 	return batch_is_full(&s->batch) ? deliver_batch(s, diag) : 0;
 }
 

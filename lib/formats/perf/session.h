@@ -14,8 +14,10 @@ struct perf_session {
 	/* The source of the records fills in what it knows, before the records that need it. */
 	struct perf_events events;
 	struct images images;
-	/* The recording is over, so samples may wait, and equal ones reach the sink as one. */
+	/* Samples may wait, and equal ones reach the sink as one. */
 	bool may_batch;
+	/* The program still runs, so no thread reads symbols ahead and takes its CPU. */
+	bool is_live;
 
 	/* Private. */
 	struct sink *sink;
