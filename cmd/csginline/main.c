@@ -6,34 +6,47 @@
 
 static const char usage[] =
 	"usage: csginline --cflags --cc CC\n"
-	"       csginline --cc CC [--goal size|speed] -o DIR GRAPH BINARY\n"
+	"       csginline --cc CC [OPTION...] -o DIR GRAPH BINARY\n"
 	"Make the compiler inline the call paths that are hot, and shrink the code that is cold.\n"
 	"\n"
 	"  --cc CC      the compiler that builds the program\n"
 	"  --cflags     print the flags for the build that is to be recorded\n"
 	"  --goal GOAL  size (the default) or speed\n"
+	"  --threshold BYTES\n"
+	"               refuse a cold call only if its callee is bigger (12; for speed 36)\n"
+	"  --context CALLS\n"
+	"               cut inline paths to this many calls, from 0 to 8 (the default)\n"
 	"  -o DIR       write DIR/flags, to be used as `CC -O2 @DIR/flags ...`\n"
 	"\n"
 	"GRAPH comes from csgrecord or pprof2csg, and BINARY is the file that was recorded.\n";
 
 struct options {
 	const char *cc, *directory, *graph, *binary;
-	enum goal goal;
+	struct policy policy;
 	bool cflags;
 };
 
 static struct options parse_options(int argc, char **argv)
 {
-	enum { OPTION_CC = OPTION_OWN, OPTION_CFLAGS, OPTION_GOAL };
+	enum {
+		OPTION_CC = OPTION_OWN,
+		OPTION_CFLAGS,
+		OPTION_CONTEXT,
+		OPTION_THRESHOLD,
+		OPTION_GOAL
+	};
 	static const struct option table[] = {
 		{ "cc", required_argument, NULL, OPTION_CC },
 		{ "cflags", no_argument, NULL, OPTION_CFLAGS },
 		{ "goal", required_argument, NULL, OPTION_GOAL },
+		{ "context", required_argument, NULL, OPTION_CONTEXT },
+		{ "threshold", required_argument, NULL, OPTION_THRESHOLD },
 		{ "output", required_argument, NULL, 'o' },
 		CLI_OPTIONS_END,
 	};
 	static const char *const goals[] = { [GOAL_SIZE] = "size", [GOAL_SPEED] = "speed", NULL };
-	struct options o = { .goal = GOAL_SIZE };
+	struct options o = { .policy = policy_default(GOAL_SIZE) };
+	bool has_threshold = false;
 	int option;
 
 	while ((option = cli_option(argc, argv, "o:", table)) != -1) {
@@ -42,10 +55,19 @@ static struct options parse_options(int argc, char **argv)
 		else if (option == OPTION_CFLAGS)
 			o.cflags = true;
 		else if (option == OPTION_GOAL)
-			o.goal = (enum goal)cli_choice("--goal", optarg, goals);
+			o.policy.goal = (enum goal)cli_choice("--goal", optarg, goals);
+		else if (option == OPTION_CONTEXT)
+			o.policy.context =
+				(uint32_t)cli_number("--context", optarg, 0, POLICY_MAX_DEPTH);
+		else if (option == OPTION_THRESHOLD)
+			o.policy.threshold = (uint32_t)cli_number("--threshold", optarg, 0,
+								  POLICY_MAX_THRESHOLD);
 		else
 			o.directory = optarg;
+		has_threshold |= option == OPTION_THRESHOLD;
 	}
+	if (!has_threshold)
+		o.policy.threshold = policy_default(o.policy.goal).threshold;
 	if (!o.cc)
 		cli_usage_error("name the compiler with --cc");
 	if (o.cflags && (o.directory || optind < argc))
@@ -83,7 +105,7 @@ static int write_flags(struct compiler *cc, const struct backend *backend, const
 	if (graph_open(&graph, o->graph, diag) < 0)
 		return -1;
 	failed = advice_study(&advice, &graph, o->binary, backend->decode, diag) < 0 ||
-		 policy_decide(&advice, o->goal, diag) < 0 ||
+		 policy_decide(&advice, o->policy, diag) < 0 ||
 		 flagfile_open(&out, o->directory, diag) < 0 ||
 		 backend->write(cc, &advice, &out, diag) < 0 || flagfile_save(&out, diag) < 0;
 	flagfile_free(&out);

@@ -1,4 +1,6 @@
 /* clang.c: the back end for Clang: a sample profile, the inliner's limits, and size attributes. */
+#include <stdio.h>
+
 #include "advice/backend.h"
 #include "advice/clang_profile.h"
 
@@ -19,7 +21,6 @@ static const struct setting {
 	{ { "-profile-summary-cold-count=999", "-profile-summary-cold-count=1" }, true },
 	/* The ordinary inliner runs after our paths are in, and knows no context. */
 	{ { "-hot-callsite-threshold=100", "-hot-callsite-threshold=500" }, false },
-	{ { "-inline-cold-callsite-threshold=15", "-inline-cold-callsite-threshold=45" }, false },
 	/* Timer samples are noisy: have the counts of the blocks made consistent. */
 	{ ALWAYS("-sample-profile-use-profi"), false },
 	{ ALWAYS("-enable-ext-tsp-block-placement"), false },
@@ -73,20 +74,34 @@ static int has_option(struct compiler *cc, const char *option, bool is_needed, s
 	return rc;
 }
 
-static int add_settings(struct compiler *cc, enum goal goal, struct flagfile *out,
+static int add_option(struct compiler *cc, const char *option, bool is_needed, struct flagfile *out,
+		      struct diag *diag)
+{
+	int rc = has_option(cc, option, is_needed, diag);
+
+	if (rc > 0) {
+		add_flag(out, "-mllvm");
+		add_flag(out, option);
+	}
+	return rc;
+}
+
+static int add_settings(struct compiler *cc, const struct advice *advice, struct flagfile *out,
 			struct diag *diag)
 {
-	for (size_t i = 0; i < COUNT_OF(settings); i++) {
-		const char *option = settings[i].option[goal];
-		int rc = option ? has_option(cc, option, settings[i].is_needed, diag) : 0;
+	char cold_limit[64];
 
-		if (rc < 0)
+	for (size_t i = 0; i < COUNT_OF(settings); i++) {
+		const char *option = settings[i].option[advice->goal];
+
+		if (option && add_option(cc, option, settings[i].is_needed, out, diag) < 0)
 			return -1;
-		if (rc) {
-			add_flag(out, "-mllvm");
-			add_flag(out, option);
-		}
 	}
+	/* The inliner charges 5 for an instruction, which takes about 4 bytes. */
+	snprintf(cold_limit, sizeof cold_limit, "-inline-cold-callsite-threshold=%" PRIu32,
+		 advice->threshold * 5 / 4);
+	if (add_option(cc, cold_limit, false, out, diag) < 0)
+		return -1;
 	return has_option(cc, "-force-attribute=f:minsize", true, diag);
 }
 
@@ -130,7 +145,7 @@ static int write_advice(struct compiler *cc, const struct advice *advice, struct
 	add_flag(out, "--start-no-unused-arguments");
 	/* Given a profile, Clang tracks lines by itself, so the debug level stays the user's. */
 	add_flag(out, "-fdebug-info-for-profiling");
-	if (add_settings(cc, advice->goal, out, diag) < 0 || add_profile(advice, out, diag) < 0)
+	if (add_settings(cc, advice, out, diag) < 0 || add_profile(advice, out, diag) < 0)
 		return -1;
 	add_attributes(advice, out);
 	add_flag(out, "--end-no-unused-arguments");

@@ -14,19 +14,20 @@ static const struct terms {
 	/* The shares of all samples that cold functions, and cold and warm ones together, may hold.
 	 */
 	double cold_share, warm_share;
+	uint32_t threshold;
 } terms_of[] = {
-	[GOAL_SIZE] = { 1e-7, 0.005, 0.02 },
-	[GOAL_SPEED] = { 2e-8, 0.001, 0.005 },
+	[GOAL_SIZE] = { 1e-7, 0.005, 0.02, 12 },
+	[GOAL_SPEED] = { 2e-8, 0.001, 0.005, 36 },
 };
 
 /* The function whose own body the call would end up in, or NO_ID if it recurses or is too deep. */
-static uint32_t find_host(const struct call_paths *paths, const struct call_path *call)
+static uint32_t find_host(const struct advice *a, const struct call_path *call)
 {
 	const struct call_path *outer = call;
 
-	for (int depth = 0; outer->parent != NO_ID; depth++) {
-		outer = &paths->all.at[outer->parent];
-		if (depth == POLICY_MAX_DEPTH || outer->function == call->function)
+	for (uint32_t depth = 0; outer->parent != NO_ID; depth++) {
+		outer = &a->paths.all.at[outer->parent];
+		if (depth == a->context || outer->function == call->function)
 			return NO_ID;
 	}
 	return outer->function;
@@ -34,7 +35,7 @@ static uint32_t find_host(const struct call_paths *paths, const struct call_path
 
 static bool can_inline(const struct advice *a, const struct call_path *call)
 {
-	uint32_t host = call->function == NO_ID ? NO_ID : find_host(&a->paths, call);
+	uint32_t host = call->function == NO_ID ? NO_ID : find_host(a, call);
 
 	return host != NO_ID &&
 	       (call->was_inlined || code_shares_unit(&a->code, host, call->function));
@@ -46,6 +47,8 @@ static bool pays_to_inline(const struct advice *a, const struct call_path *call)
 	double gain =
 		rate_of_entry(&a->evidence, call) * (call->was_inlined ? WAS_INLINED_BONUS : 1);
 
+	if (a->code.functions.at[call->function].bytes <= a->threshold)
+		return call->total > 0;
 	if (growth <= 0)
 		return call->total >= MIN_PATH_SAMPLES;
 	return call->self >= MIN_PATH_SAMPLES && growth < MAX_INLINED_BYTES &&
@@ -164,12 +167,19 @@ static int grade_functions(struct advice *a, struct arena *arena, struct diag *d
 	return 0;
 }
 
-int policy_decide(struct advice *advice, enum goal goal, struct diag *diag)
+struct policy policy_default(enum goal goal)
+{
+	return (struct policy){ goal, terms_of[goal].threshold, POLICY_MAX_DEPTH };
+}
+
+int policy_decide(struct advice *advice, struct policy policy, struct diag *diag)
 {
 	struct arena scratch = { 0 };
 	int rc;
 
-	advice->goal = goal;
+	advice->goal = policy.goal;
+	advice->threshold = policy.threshold;
+	advice->context = policy.context;
 	if (choose_paths(advice, diag) < 0)
 		return -1;
 	rc = grade_functions(advice, &scratch, diag);

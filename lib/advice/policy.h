@@ -6,8 +6,15 @@
 
 /* The most calls in one inline path. */
 #define POLICY_MAX_DEPTH 8
+#define POLICY_MAX_THRESHOLD 100000
 
 enum goal { GOAL_SIZE, GOAL_SPEED };
+
+struct policy {
+	enum goal goal;
+	uint32_t threshold; /* a cold call is refused only if its callee has more bytes */
+	uint32_t context;   /* the most calls in one inline path, up to POLICY_MAX_DEPTH */
+};
 
 enum heat {
 	HEAT_HOT,  /* compile it as the user's flags say */
@@ -18,6 +25,7 @@ enum heat {
 /* It must not move. A zeroed one is empty. */
 struct advice {
 	enum goal goal;
+	uint32_t threshold, context; /* as in the policy */
 	struct code code;
 	struct evidence evidence;
 	struct call_paths paths; /* with their decisions */
@@ -30,8 +38,9 @@ struct advice {
  */
 int advice_study(struct advice *advice, const struct graph *graph, const char *path,
 		 discriminator_decoder *decode, struct diag *diag);
+struct policy policy_default(enum goal goal);
 /* Fills in the rest. */
-int policy_decide(struct advice *advice, enum goal goal, struct diag *diag);
+int policy_decide(struct advice *advice, struct policy policy, struct diag *diag);
 void advice_free(struct advice *advice);
 
 #endif

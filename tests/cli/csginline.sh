@@ -75,6 +75,23 @@ test_so_it_is_by_the_oldest_clang() {
 	inlines_by_context clang-14
 }
 
+test_without_context_no_path_is_asked_for() {
+	advised "$CLANG" --context 0
+	expect_no_match pgo/profile-* '^  '
+	rm -r pgo
+	advised "$CLANG" --context 1
+	expect_match pgo/profile-* '^  '
+	expect_no_match pgo/profile-* '^   '
+	refuses '--context' csginline --cc "$CLANG" --context 9 -o pgo base.csg base
+}
+
+test_cold_callees_within_the_threshold_are_inlined() {
+	advised "$CLANG" --threshold 1000
+	"$CLANG" -O2 @pgo/flags -o app "${SOURCES[@]}"
+	expect_equal "$(callees app scrambler)$(callees app stirrer)" ''
+	refuses '--threshold' csginline --cc "$CLANG" --threshold -1 -o pgo base.csg base
+}
+
 test_a_hot_static_function_is_not_shrunk_for_its_cold_namesake() {
 	advised "$CLANG"
 	"$CLANG" -O2 @pgo/flags -S -emit-llvm "${SOURCES[@]}"

@@ -16,6 +16,7 @@ static struct graph_builder builder;
 static struct buffer image, profile;
 static struct graph graph;
 static struct advice advice;
+static struct policy policy;
 
 static void add_function(struct code *code, char name)
 {
@@ -39,6 +40,7 @@ static int start(void **state)
 {
 	(void)state;
 	advice = (struct advice){ .code.decode = clang_backend.decode };
+	policy = policy_default(GOAL_SIZE);
 	image = profile = (struct buffer){ 0 };
 	for (int i = 0; i < FUNCTIONS; i++)
 		add_function(&advice.code, (char)('a' + i));
@@ -100,7 +102,7 @@ static int gather(void)
 static void advise(void)
 {
 	assert_ok(gather());
-	assert_ok(policy_decide(&advice, GOAL_SIZE, &diag));
+	assert_ok(policy_decide(&advice, policy, &diag));
 	assert_ok(clang_profile_write(&advice, &profile, &diag));
 }
 
@@ -142,6 +144,25 @@ TEST(paths_are_judged_in_context)
 	assert_int_equal(advice.heat.at['f' - 'a'], HEAT_COLD);
 	/* The host of hot paths is hot, though no sample ends in it. */
 	assert_int_equal(advice.heat.at[0], HEAT_HOT);
+}
+
+TEST(a_cold_call_within_the_threshold_is_not_refused)
+{
+	add_stack(" a1 b0", 1000);
+	add_stack(" a2 c0", 1);
+	policy.threshold = LINES * LINE_BYTES;
+	advise();
+	assert_true(inlines("a2c"));
+}
+
+TEST(paths_are_cut_to_the_context)
+{
+	add_stack(" a1 b0", 1000);
+	add_stack(" a1 b1 c0", 1000);
+	policy.context = 1;
+	advise();
+	assert_true(inlines("a1b"));
+	assert_false(inlines("a1b1c"));
 }
 
 TEST(a_call_across_a_gap_ran_but_names_no_callee)
@@ -215,6 +236,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		CASE(paths_are_judged_in_context),
+		CASE(a_cold_call_within_the_threshold_is_not_refused),
+		CASE(paths_are_cut_to_the_context),
 		CASE(a_call_across_a_gap_ran_but_names_no_callee),
 		CASE(a_callee_in_another_unit_keeps_its_samples),
 		CASE(recursion_is_not_unrolled),
