@@ -128,7 +128,8 @@ static struct thread *thread_new(void)
 	return thread;
 }
 
-static void thread_begin(struct thread *thread)
+/* Were it inlined, its locals would stop the callers from making tail calls. */
+__attribute__((noinline)) static void thread_begin(struct thread *thread)
 {
 	self = thread;
 	pthread_setspecific(thread_key, thread);

@@ -28,6 +28,7 @@ expect_time() {
 test_known_shares_are_met_within_two_points() {
 	run 0 record -F 1000 "$SHARED/awkward" shares
 	expect_match stderr 'by timer signal'
+	expect_equal "$(milliseconds_in run_posix_thread)" 0
 	while read -r name true_ms; do
 		echo "$name $true_ms $(milliseconds_in "$name")"
 	done <stdout | tee measured
