@@ -3,10 +3,12 @@
 
 #include "advice/backend.h"
 #include "cli.h"
+#include "report.h"
 
 static const char usage[] =
 	"usage: csginline --cflags --cc CC\n"
 	"       csginline --cc CC [OPTION...] -o DIR GRAPH BINARY\n"
+	"       csginline --cc CC --explain [--check REBUILT] [--format FORMAT] GRAPH BINARY\n"
 	"Make the compiler inline the call paths that are hot, and shrink the code that is cold.\n"
 	"\n"
 	"  --cc CC      the compiler that builds the program\n"
@@ -17,13 +19,22 @@ static const char usage[] =
 	"  --context CALLS\n"
 	"               cut inline paths to this many calls, from 0 to 8 (the default)\n"
 	"  -o DIR       write DIR/flags, to be used as `CC -O2 @DIR/flags ...`\n"
+	"  --recorded OLD\n"
+	"               the build that GRAPH is of, if BINARY is a later one\n"
+	"  --explain    list each decision with its weight, bytes, reason and path\n"
+	"  --check REBUILT\n"
+	"               also say which of them that binary, built with -g, honours\n"
+	"  --format FORMAT\n"
+	"               of the list: text (the default), tsv or json\n"
 	"\n"
 	"GRAPH comes from csgrecord or pprof2csg, and BINARY is the file that was recorded.\n";
 
 struct options {
-	const char *cc, *directory, *graph, *binary;
+	const char *cc, *directory, *graph, *rebuilt;
+	struct subject subject;
+	enum table_format format;
 	struct policy policy;
-	bool cflags;
+	bool cflags, explain;
 };
 
 static struct options parse_options(int argc, char **argv)
@@ -33,11 +44,19 @@ static struct options parse_options(int argc, char **argv)
 		OPTION_CFLAGS,
 		OPTION_CONTEXT,
 		OPTION_THRESHOLD,
+		OPTION_CHECK,
+		OPTION_EXPLAIN,
+		OPTION_FORMAT,
+		OPTION_RECORDED,
 		OPTION_GOAL
 	};
 	static const struct option table[] = {
 		{ "cc", required_argument, NULL, OPTION_CC },
 		{ "cflags", no_argument, NULL, OPTION_CFLAGS },
+		{ "check", required_argument, NULL, OPTION_CHECK },
+		{ "explain", no_argument, NULL, OPTION_EXPLAIN },
+		{ "format", required_argument, NULL, OPTION_FORMAT },
+		{ "recorded", required_argument, NULL, OPTION_RECORDED },
 		{ "goal", required_argument, NULL, OPTION_GOAL },
 		{ "context", required_argument, NULL, OPTION_CONTEXT },
 		{ "threshold", required_argument, NULL, OPTION_THRESHOLD },
@@ -54,6 +73,15 @@ static struct options parse_options(int argc, char **argv)
 			o.cc = optarg;
 		else if (option == OPTION_CFLAGS)
 			o.cflags = true;
+		else if (option == OPTION_CHECK)
+			o.rebuilt = optarg;
+		else if (option == OPTION_EXPLAIN)
+			o.explain = true;
+		else if (option == OPTION_FORMAT)
+			o.format = (enum table_format)cli_choice("--format", optarg,
+								 table_format_names);
+		else if (option == OPTION_RECORDED)
+			o.subject.recorded = optarg;
 		else if (option == OPTION_GOAL)
 			o.policy.goal = (enum goal)cli_choice("--goal", optarg, goals);
 		else if (option == OPTION_CONTEXT)
@@ -68,16 +96,17 @@ static struct options parse_options(int argc, char **argv)
 	}
 	if (!has_threshold)
 		o.policy.threshold = policy_default(o.policy.goal).threshold;
+	o.explain |= o.rebuilt != NULL;
 	if (!o.cc)
 		cli_usage_error("name the compiler with --cc");
-	if (o.cflags && (o.directory || optind < argc))
-		cli_usage_error("--cflags takes neither -o nor files");
+	if (o.cflags && (o.directory || o.explain || optind < argc))
+		cli_usage_error("--cflags takes no -o, --explain or files");
 	if (o.cflags)
 		return o;
-	if (!o.directory || argc - optind != 2)
-		cli_usage_error("give --cflags, or -o DIR with a graph and a binary");
+	if ((!o.directory && !o.explain) || argc - optind != 2)
+		cli_usage_error("give --cflags, or -o DIR or --explain with a graph and a binary");
 	o.graph = argv[optind];
-	o.binary = argv[optind + 1];
+	o.subject.path = argv[optind + 1];
 	return o;
 }
 
@@ -94,24 +123,42 @@ static int print_cflags(struct compiler *cc, const struct backend *backend, stru
 	return rc < 0 ? -1 : 0;
 }
 
-static int write_flags(struct compiler *cc, const struct backend *backend, const struct options *o,
-		       struct diag *diag)
+static int explain(const struct advice *advice, const struct options *o, struct diag *diag)
+{
+	struct explanation x = { 0 };
+	int rc = explain_advice(&x, advice, o->subject.path, o->rebuilt, diag);
+
+	if (rc == 0)
+		rc = report_decisions(&x, &advice->evidence, o->rebuilt != NULL, o->format, diag);
+	explanation_free(&x);
+	return rc;
+}
+
+static int advise(struct compiler *cc, const struct backend *backend, const struct options *o,
+		  struct diag *diag)
 {
 	struct graph graph;
 	struct advice advice = { 0 };
 	struct flagfile out = { 0 };
 	bool failed;
+	int status = -1;
 
 	if (graph_open(&graph, o->graph, diag) < 0)
 		return -1;
-	failed = advice_study(&advice, &graph, o->binary, backend->decode, diag) < 0 ||
-		 policy_decide(&advice, o->policy, diag) < 0 ||
-		 flagfile_open(&out, o->directory, diag) < 0 ||
-		 backend->write(cc, &advice, &out, diag) < 0 || flagfile_save(&out, diag) < 0;
+	failed = advice_study(&advice, &graph, &o->subject, backend->decode, diag) < 0 ||
+		 policy_decide(&advice, o->policy, diag) < 0;
+	if (!failed && o->directory)
+		failed = flagfile_open(&out, o->directory, diag) < 0 ||
+			 backend->write(cc, &advice, &out, diag) < 0 ||
+			 flagfile_save(&out, diag) < 0;
+	if (!failed) {
+		report_evidence(&advice.evidence);
+		status = o->explain ? explain(&advice, o, diag) : STATUS_YES;
+	}
 	flagfile_free(&out);
 	advice_free(&advice);
 	graph_close(&graph);
-	return failed ? -1 : 0;
+	return status;
 }
 
 int main(int argc, char **argv)
@@ -125,8 +172,7 @@ int main(int argc, char **argv)
 	cli_start("csginline", usage, &diag);
 	o = parse_options(argc, argv);
 	if (compiler_open(&cc, o.cc, &diag) == 0 && (backend = backend_find(&cc, &diag)))
-		rc = o.cflags ? print_cflags(&cc, backend, &diag)
-			      : write_flags(&cc, backend, &o, &diag);
+		rc = o.cflags ? print_cflags(&cc, backend, &diag) : advise(&cc, backend, &o, &diag);
 	compiler_free(&cc);
 	return cli_finish(rc, &diag);
 }

@@ -174,7 +174,7 @@ int clang_profile_write(const struct advice *advice, struct buffer *out, struct 
 		/* A function that is inlined wherever it ran may still keep a body of its own. */
 		bool ran = path_at(&w, i)->total > 0 || advice->heat.at[i] != HEAT_COLD;
 
-		if (ran && is_named(&w, path_at(&w, i)))
+		if (ran && advice->evidence.functions.at[i].ran && is_named(&w, path_at(&w, i)))
 			rc = write_function(&w, i, diag);
 	}
 	vec_free(&w.calls);

@@ -55,10 +55,28 @@ static int add_bytes(struct survey *s, uint64_t key, uint64_t chain, uint64_t by
 	return map_put(&s->copies, chain, id, diag);
 }
 
-static int add_range(struct survey *s, const struct symbol *symbol,
-		     const struct source_location *location, uint64_t bytes, struct diag *diag)
+static uint64_t hash_column(uint64_t key, uint32_t column)
 {
-	uint64_t chain = hash_u64(symbol->address);
+	uint64_t parts[] = { key, column };
+
+	return hash_bytes(BYTES_OF(parts));
+}
+
+static int add_column(struct code *code, uint64_t key, uint32_t column, struct diag *diag)
+{
+	uint64_t hash = hash_column(key, column);
+
+	if (pair_low(key) == NO_ID || map_get(&code->columns, hash) != NO_ID)
+		return 0;
+	code->functions.at[pair_high(key)].shape += hash_column(pair_low(key), column);
+	return map_put(&code->columns, hash, 0, diag);
+}
+
+static int add_range(void *context, const struct code_range *range, struct diag *diag)
+{
+	struct survey *s = context;
+	const struct source_location *location = &range->location;
+	uint64_t chain = hash_u64(range->symbol->address);
 
 	for (size_t i = 0; i < location->depth; i++) {
 		const struct source_frame *frame = &location->frames[i];
@@ -71,24 +89,31 @@ static int add_range(struct survey *s, const struct symbol *symbol,
 		key = line_key(s->code, function, frame->function->first_line, frame->line,
 			       frame->discriminator);
 		chain = hash_u64(chain ^ key);
-		if (add_bytes(s, key, chain, i + 1 == location->depth ? bytes : 0, diag) < 0)
+		if (add_bytes(s, key, chain, i + 1 == location->depth ? range->bytes : 0, diag) <
+			    0 ||
+		    add_column(s->code, key, frame->column, diag) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static int add_symbol(struct survey *s, struct binary *binary, const struct symbol *symbol,
-		      struct diag *diag)
+int code_walk(struct binary *binary, code_visitor *visit, void *context, struct diag *diag)
 {
-	uint64_t end = symbol->address + symbol->size;
-	struct source_location location;
+	size_t count;
+	const struct symbol *symbols = binary_symbols(binary, &count);
 
-	for (uint64_t at = symbol->address; at < end; at = location.end) {
-		if (binary_locate(binary, at, &location, diag) < 0)
-			return -1;
-		if (location.depth > 0 && location.frames[0].unit != 0 &&
-		    add_range(s, symbol, &location, MIN(location.end, end) - at, diag) < 0)
-			return -1;
+	for (size_t i = 0; i < count; i++) {
+		struct code_range range = { .symbol = &symbols[i] };
+		uint64_t end = symbols[i].address + symbols[i].size;
+
+		for (uint64_t at = symbols[i].address; at < end; at = range.location.end) {
+			if (binary_locate(binary, at, &range.location, diag) < 0)
+				return -1;
+			range.bytes = MIN(range.location.end, end) - at;
+			if (range.location.depth > 0 && range.location.frames[0].unit != 0 &&
+			    visit(context, &range, diag) < 0)
+				return -1;
+		}
 	}
 	return 0;
 }
@@ -126,13 +151,10 @@ int code_measure(struct code *code, struct binary *binary, discriminator_decoder
 		 struct diag *diag)
 {
 	struct survey s = { .code = code };
-	size_t count;
-	const struct symbol *symbols = binary_symbols(binary, &count);
-	int rc = 0;
+	int rc;
 
 	code->decode = decode;
-	for (size_t i = 0; i < count && rc == 0; i++)
-		rc = add_symbol(&s, binary, &symbols[i], diag);
+	rc = code_walk(binary, add_range, &s, diag);
 	if (rc == 0)
 		rc = list_lines(&s, diag);
 	vec_free(&s.sums);
@@ -150,6 +172,11 @@ uint32_t code_find_line(const struct code *code, uint32_t function, uint32_t fir
 	return i < code->line_keys.len && code->line_keys.at[i] == key ? (uint32_t)i : NO_ID;
 }
 
+bool code_has_column(const struct code *code, uint32_t line, uint32_t column)
+{
+	return map_get(&code->columns, hash_column(code->line_keys.at[line], column)) != NO_ID;
+}
+
 bool code_shares_unit(const struct code *code, uint32_t caller, uint32_t callee)
 {
 	const struct code_function *a = &code->functions.at[caller];
@@ -165,4 +192,5 @@ void code_free(struct code *code)
 	vec_free(&code->functions);
 	vec_free(&code->lines);
 	vec_free(&code->line_keys);
+	map_free(&code->columns);
 }

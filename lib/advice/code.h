@@ -6,6 +6,7 @@
 #ifndef CSG_ADVICE_CODE_H
 #define CSG_ADVICE_CODE_H
 
+#include "base/map.h"
 #include "base/strtab.h"
 #include "symbol/binary.h"
 
@@ -24,6 +25,7 @@ struct code_function {
 	double bytes;		       /* the sum of those */
 	uint32_t unit;		       /* a compilation unit that holds its body */
 	bool in_many_units;
+	uint64_t shape; /* a hash of the lines and columns that have code; an edit changes it */
 };
 
 /* A zeroed one is empty. */
@@ -32,15 +34,28 @@ struct code {
 	VEC(struct code_function) functions;
 	VEC(struct code_line) lines; /* by function, then place */
 	u64_vec line_keys;
+	struct map columns; /* a set */
 	discriminator_decoder *decode;
 };
 
+/* A run of bytes with one inline chain and one line. */
+struct code_range {
+	const struct symbol *symbol;
+	struct source_location location;
+	uint64_t bytes;
+};
+
+typedef int code_visitor(void *context, const struct code_range *range, struct diag *diag);
+
+/* Visits all the code that DWARF describes, by address. */
+int code_walk(struct binary *binary, code_visitor *visit, void *context, struct diag *diag);
 /* Covers each function that DWARF describes, even those that exist only inlined. */
 int code_measure(struct code *code, struct binary *binary, discriminator_decoder *decode,
 		 struct diag *diag);
 /* Returns NO_ID if the function has no code there. */
 uint32_t code_find_line(const struct code *code, uint32_t function, uint32_t first_line,
 			uint32_t line, uint32_t discriminator);
+bool code_has_column(const struct code *code, uint32_t line, uint32_t column);
 /* Whether the compiler has the callee's body at hand while it compiles the caller. */
 bool code_shares_unit(const struct code *code, uint32_t caller, uint32_t callee);
 void code_free(struct code *code);

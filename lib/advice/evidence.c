@@ -1,56 +1,9 @@
 #include "advice/evidence.h"
 
+#include "advice/match.h"
+
 #define HOW_TO_RECORD "csgrecord"
-
-/* Build ids decide. Where a linker wrote none, the file's name must do. */
-static bool is_binary(const struct graph *g, uint32_t id, const char *path, const char *build_id)
-{
-	struct module module = graph_module(g, id);
-	struct span recorded = graph_string(g, module.build_id);
-
-	if (recorded.len > 0)
-		return span_equal(recorded, span_of(build_id));
-	return span_equal(span_basename(graph_string(g, module.path)),
-			  span_basename(span_of(path)));
-}
-
-static uint32_t find_line(const struct evidence *e, struct function function, struct frame frame)
-{
-	struct span name = graph_string(e->graph, function.linkage);
-	uint32_t id;
-
-	if (name.len == 0)
-		name = graph_string(e->graph, function.name);
-	id = strtab_find(&e->code->names, name);
-	if (id == NO_ID)
-		return NO_ID;
-	return code_find_line(e->code, id, function.first_line, frame.line, frame.discriminator);
-}
-
-static int place_frames(struct evidence *e, const char *path, const char *build_id,
-			struct diag *diag)
-{
-	const struct graph *g = e->graph;
-	size_t own = 0, placed = 0;
-
-	for (uint32_t i = 0; i < g->frame_count; i++) {
-		struct frame frame = graph_frame(g, i);
-		struct function function = graph_function(g, frame.function);
-
-		e->frames.at[i] = (struct frame_evidence){ NO_ID, frame.flags };
-		if (!is_binary(g, function.module, path, build_id))
-			continue;
-		e->frames.at[i].line = find_line(e, function, frame);
-		own += frame.line != 0;
-		placed += frame.line != 0 && e->frames.at[i].line != NO_ID;
-	}
-	if (own == 0 || placed < own - own / 10)
-		return diag_file(diag, g->name,
-				 "holds no source lines of this build of %s; record that very file "
-				 "with `" HOW_TO_RECORD "`",
-				 path);
-	return 0;
-}
+#define MAX_MISSED_SHARE 0.1
 
 static int find_scale(struct evidence *e, struct diag *diag)
 {
@@ -88,6 +41,7 @@ static double weigh_lines(struct evidence *e)
 			continue;
 		e->lines.at[frame.line].self += self;
 		e->lines.at[frame.line].calls |= graph_node_end(g, node) > node + 1;
+		e->functions.at[e->code->lines.at[frame.line].function].ran = true;
 		e->samples += self;
 		callerless += has_caller ? 0 : self;
 	}
@@ -106,25 +60,54 @@ static void weigh_functions(struct evidence *e)
 	}
 }
 
-int evidence_gather(struct evidence *e, const struct graph *graph, const struct code *code,
-		    const char *path, const char *build_id, struct diag *diag)
+/*
+ * Good and Turing's estimate: the functions that no sample hit take together about as much time as
+ * those that exactly one did. Nothing tells them apart, so each gets an equal part.
+ */
+static void estimate_missed(struct evidence *e)
 {
+	size_t unsampled = 0;
+
+	for (size_t i = 0; i < e->functions.len; i++) {
+		double self = e->functions.at[i].self;
+
+		unsampled += self == 0;
+		e->missed += self > 0 && self < 1.5;
+	}
+	if (unsampled == 0)
+		e->missed = 0;
+	for (size_t i = 0; i < e->functions.len; i++)
+		if (e->functions.at[i].self == 0)
+			e->functions.at[i].missed = e->missed / (double)MAX(unsampled, 1);
+}
+
+int evidence_gather(struct evidence *e, const struct graph *graph, const struct code *code,
+		    const struct subject *subject, const char *build_id, struct diag *diag)
+{
+	const char *path = subject->path;
 	double callerless;
 
 	e->graph = graph;
 	e->code = code;
 	if (vec_resize(&e->frames, graph->frame_count, diag) < 0 ||
 	    vec_resize(&e->lines, code->lines.len, diag) < 0 ||
-	    vec_resize(&e->functions, code->functions.len, diag) < 0 ||
-	    place_frames(e, path, build_id, diag) < 0 || find_scale(e, diag) < 0)
+	    vec_resize(&e->functions, code->functions.len, diag) < 0 || find_scale(e, diag) < 0 ||
+	    match_frames(e, subject, build_id, diag) < 0)
 		return -1;
 	callerless = weigh_lines(e);
 	weigh_functions(e);
+	estimate_missed(e);
 	if (e->samples + 0.5 < EVIDENCE_MIN_SAMPLES)
 		return diag_file(diag, graph->name,
 				 "only %.0f samples fall in %s, and at least %d must; record a few "
 				 "seconds of typical work with `" HOW_TO_RECORD " -F 10000`",
 				 e->samples, path, EVIDENCE_MIN_SAMPLES);
+	if (e->missed > MAX_MISSED_SHARE * e->samples)
+		return diag_file(
+			diag, graph->name,
+			"is too thin: its samples may have missed %.0f%% of the run time of %s; "
+			"record ten times as much work with `" HOW_TO_RECORD " -F 10000`",
+			100 * e->missed / e->samples, path);
 	if (callerless > e->samples / 2)
 		return diag_file(diag, graph->name,
 				 "most samples in %s have no caller; build it with the flags of "

@@ -8,6 +8,25 @@
 /* With fewer samples in the binary, most code that ran would look cold. */
 #define EVIDENCE_MIN_SAMPLES 500
 
+/* The binary to advise on. */
+struct subject {
+	const char *path;
+	const char *recorded; /* the earlier build that the graph is of, or NULL */
+};
+
+enum age {
+	AGE_CURRENT,  /* the graph is of this very build */
+	AGE_COMPARED, /* of another, which was at hand */
+	AGE_UNKNOWN,  /* of another, known only by its samples */
+};
+
+/* Whether a function is as it was when it was recorded. */
+enum match {
+	MATCH_SAME,
+	MATCH_LIKELY,  /* its samples fit, if it has any, but it may have gained code */
+	MATCH_CHANGED, /* or new; its samples are left out */
+};
+
 struct frame_evidence {
 	uint32_t line; /* NO_ID for a frame outside the code */
 	uint32_t flags;
@@ -21,6 +40,9 @@ struct line_evidence {
 struct function_evidence {
 	double self;
 	double sampled_bytes; /* of the lines that have samples */
+	double missed;	      /* for one without samples, how many it may deserve */
+	bool ran;	      /* some stack holds it */
+	enum match match;
 };
 
 /* A zeroed one is empty. It borrows the graph and the code. */
@@ -32,11 +54,14 @@ struct evidence {
 	VEC(struct function_evidence) functions;
 	double samples; /* that end in the code */
 	double samples_per_unit;
+	double recorded_samples; /* those, and the ones in code that has changed since */
+	double missed;		 /* the sum over the functions */
+	enum age age;
 };
 
-/* Refuses a graph of another program, or one that says too little. path names the binary. */
+/* Refuses a graph of another program, or one that says too little. */
 int evidence_gather(struct evidence *e, const struct graph *graph, const struct code *code,
-		    const char *path, const char *build_id, struct diag *diag);
+		    const struct subject *subject, const char *build_id, struct diag *diag);
 void evidence_free(struct evidence *e);
 
 /* The root of the graph counts as outside the code. */

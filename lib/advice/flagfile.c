@@ -1,10 +1,15 @@
 #include "advice/flagfile.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/hash.h"
+#include "io/input.h"
 #include "io/output.h"
+
+#define ATTACHED "profile-"
 
 static int make_directories(const char *directory, struct diag *diag)
 {
@@ -49,36 +54,104 @@ void flagfile_add(struct flagfile *file, const char *prefix, struct span text, c
 	buffer_add_char(&file->flags, '\n');
 }
 
-static int save_as(struct buffer *path, struct span content, struct diag *diag)
+/* Leaves *out empty if the file cannot be read. */
+static void load(const char *path, struct buffer *out)
+{
+	struct diag ignored = { 0 };
+	struct span content;
+	struct input in;
+	struct stat status;
+
+	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
+	    input_open(&in, path, &ignored) < 0)
+		return;
+	if (input_all(&in, SIZE_MAX, &content, &ignored) == 0)
+		buffer_add(out, content);
+	input_close(&in);
+}
+
+/* Returns 1 if it wrote the file. One that is right already keeps its time, so make does nothing.
+ */
+static int update(struct buffer *path, struct span content, struct buffer *previous,
+		  struct diag *diag)
 {
 	const char *name = buffer_text(path);
 
-	return buffer_check(path, diag) < 0 ? -1 : output_save(name, content, OUTPUT_TEXT, diag);
+	if (buffer_check(path, diag) < 0)
+		return -1;
+	load(name, previous);
+	if (content.len > 0 && span_equal(buffer_span(previous), content))
+		return 0;
+	return output_save(name, content, OUTPUT_TEXT, diag) < 0 ? -1 : 1;
 }
 
 int flagfile_attach(struct flagfile *file, const char *prefix, struct span content,
 		    struct diag *diag)
 {
-	struct buffer path = { 0 };
+	struct buffer path = { 0 }, previous = { 0 };
 	int rc;
 
-	buffer_printf(&path, "%s/profile-%016" PRIx64, file->directory, hash_bytes(content));
-	rc = save_as(&path, content, diag);
+	buffer_printf(&path, "%s/" ATTACHED "%016" PRIx64, file->directory, hash_bytes(content));
+	rc = update(&path, content, &previous, diag);
 	flagfile_add(file, prefix, buffer_span(&path), "");
+	buffer_free(&previous);
 	buffer_free(&path);
-	return rc;
+	return rc < 0 ? -1 : 0;
+}
+
+/* Only a file that has the hash in its name is ours to remove. */
+static bool is_attachment(const char *path)
+{
+	struct span name = span_basename(span_of(path));
+	struct buffer content = { 0 };
+	uint64_t hash;
+	bool is_ours;
+
+	if (!span_starts(name, SPAN(ATTACHED)) ||
+	    !span_hex_to_u64(span_from(name, strlen(ATTACHED)), &hash))
+		return false;
+	load(path, &content);
+	is_ours = hash_bytes(buffer_span(&content)) == hash;
+	buffer_free(&content);
+	return is_ours;
+}
+
+/* A build that is under way may have read the previous flags, so their files stay too. */
+static void remove_unused(const struct flagfile *file, struct span previous)
+{
+	DIR *directory = opendir(file->directory);
+	struct buffer path = { 0 };
+	const struct dirent *entry;
+
+	if (!directory)
+		return;
+	while ((entry = readdir(directory))) {
+		struct span name = span_of(entry->d_name);
+
+		if (span_contains(buffer_span(&file->flags), name) || span_contains(previous, name))
+			continue;
+		path.len = 0;
+		buffer_printf(&path, "%s/%s", file->directory, entry->d_name);
+		if (is_attachment(buffer_text(&path)))
+			unlink(buffer_text(&path));
+	}
+	buffer_free(&path);
+	closedir(directory);
 }
 
 int flagfile_save(struct flagfile *file, struct diag *diag)
 {
-	struct buffer path = { 0 };
+	struct buffer path = { 0 }, previous = { 0 };
 	int rc = buffer_check(&file->flags, diag);
 
 	buffer_printf(&path, "%s/flags", file->directory);
 	if (rc == 0)
-		rc = save_as(&path, buffer_span(&file->flags), diag);
+		rc = update(&path, buffer_span(&file->flags), &previous, diag);
+	if (rc > 0 && !previous.failed)
+		remove_unused(file, buffer_span(&previous));
+	buffer_free(&previous);
 	buffer_free(&path);
-	return rc;
+	return rc < 0 ? -1 : 0;
 }
 
 void flagfile_free(struct flagfile *file)

@@ -19,7 +19,7 @@ void flagfile_add(struct flagfile *file, const char *prefix, struct span text, c
  */
 int flagfile_attach(struct flagfile *file, const char *prefix, struct span content,
 		    struct diag *diag);
-/* Writes DIRECTORY/flags in one step. */
+/* Writes DIRECTORY/flags in one step, unless it is unchanged, and removes outdated attachments. */
 int flagfile_save(struct flagfile *file, struct diag *diag);
 void flagfile_free(struct flagfile *file);
 

@@ -55,6 +55,19 @@ static bool pays_to_inline(const struct advice *a, const struct call_path *call)
 	       gain >= growth * terms_of[a->goal].byte_price;
 }
 
+const char *policy_reason(const struct advice *a, const struct call_path *call)
+{
+	if (call->inlined)
+		return a->code.functions.at[call->function].bytes <= CALL_BYTES
+			       ? "no larger than a call"
+			       : "hot here";
+	if (find_host(a, call) == NO_ID)
+		return "recursive or too deep";
+	if (!can_inline(a, call))
+		return "in another unit";
+	return call->self < MIN_PATH_SAMPLES ? "too few samples" : "too rare for its bytes";
+}
+
 /* Returns whether a decision changed. */
 static bool decide_calls(struct advice *a)
 {
@@ -129,6 +142,7 @@ static int weigh_stakes(const struct advice *a, struct stake *stakes, struct are
 	}
 	for (uint32_t i = 0; i < a->code.functions.len; i++) {
 		stakes[i].function = i;
+		stakes[i].samples += e->functions.at[i].missed;
 		stakes[i].density = stakes[i].samples /
 				    (a->code.functions.at[i].bytes + FUNCTION_OVERHEAD_BYTES);
 	}
@@ -156,9 +170,14 @@ static int grade_functions(struct advice *a, struct arena *arena, struct diag *d
 		return -1;
 	qsort(stakes, count, sizeof *stakes, compare_stakes);
 	for (size_t i = 0; i < count; i++) {
+		const struct function_evidence *known =
+			&a->evidence.functions.at[stakes[i].function];
 		double share;
 
-		spent += a->evidence.functions.at[stakes[i].function].self;
+		a->heat.at[stakes[i].function] = HEAT_HOT;
+		if (known->match != MATCH_SAME)
+			continue;
+		spent += known->self + known->missed;
 		share = MAX(spent, stakes[i].samples) / a->evidence.samples;
 		a->heat.at[stakes[i].function] = share <= terms->cold_share   ? HEAT_COLD
 						 : share <= terms->warm_share ? HEAT_WARM
@@ -187,9 +206,10 @@ int policy_decide(struct advice *advice, struct policy policy, struct diag *diag
 	return rc;
 }
 
-int advice_study(struct advice *advice, const struct graph *graph, const char *path,
+int advice_study(struct advice *advice, const struct graph *graph, const struct subject *subject,
 		 discriminator_decoder *decode, struct diag *diag)
 {
+	const char *path = subject->path;
 	struct binary *binary = binary_open(path, diag);
 	int rc;
 
@@ -201,7 +221,7 @@ int advice_study(struct advice *advice, const struct graph *graph, const char *p
 			       "has no debug information; build it with the flags of "
 			       "`csginline --cflags`, do not strip it, and record it again");
 	if (rc == 0)
-		rc = evidence_gather(&advice->evidence, graph, &advice->code, path,
+		rc = evidence_gather(&advice->evidence, graph, &advice->code, subject,
 				     binary_build_id(binary), diag);
 	binary_close(binary);
 	return rc;

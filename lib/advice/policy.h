@@ -36,11 +36,13 @@ struct advice {
  * Fills in the code and the evidence, from the graph, which must outlive the advice, and the binary
  * that was recorded. Free the advice even if this fails.
  */
-int advice_study(struct advice *advice, const struct graph *graph, const char *path,
+int advice_study(struct advice *advice, const struct graph *graph, const struct subject *subject,
 		 discriminator_decoder *decode, struct diag *diag);
 struct policy policy_default(enum goal goal);
 /* Fills in the rest. */
 int policy_decide(struct advice *advice, struct policy policy, struct diag *diag);
+/* Why a sampled call of a known function is, or is not, inlined. */
+const char *policy_reason(const struct advice *a, const struct call_path *call);
 void advice_free(struct advice *advice);
 
 #endif

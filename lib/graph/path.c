@@ -2,6 +2,7 @@
 
 #include "base/simd.h"
 #include "base/util.h"
+#include "io/escape.h"
 
 #define ARROW SPAN(" -> ")
 
@@ -139,6 +140,21 @@ int path_split(struct path_parts *parts, struct span path, struct diag *diag)
 			start = separator.ptr + separator.len;
 	}
 	return 0;
+}
+
+void path_add_name(struct buffer *out, struct span name)
+{
+	bool is_plain = true;
+
+	for (size_t i = 0; i < name.len; i++)
+		is_plain &= (unsigned char)name.ptr[i] > ' ' &&
+			    !strchr("\"\\;:@-()[]{}<>", name.ptr[i]);
+	buffer_add_repeated(out, '"', !is_plain);
+	for (size_t i = 0; i < name.len; i++) {
+		buffer_add_repeated(out, '\\', name.ptr[i] == '"');
+		escape_tsv(out, span_head(span_from(name, i), 1));
+	}
+	buffer_add_repeated(out, '"', !is_plain);
 }
 
 void path_parts_free(struct path_parts *parts)

@@ -2,8 +2,7 @@
 #ifndef CSG_GRAPH_PATH_H
 #define CSG_GRAPH_PATH_H
 
-#include "base/span.h"
-#include "base/vec.h"
+#include "base/buffer.h"
 
 /* A zeroed one is ready, and serves any number of paths. */
 struct path_parts {
@@ -19,5 +18,7 @@ int path_split(struct path_parts *parts, struct span path, struct diag *diag);
 void path_parts_free(struct path_parts *parts);
 /* For text that starts with a quote: its length to the closing one, inclusive, or else 0. */
 size_t path_quoted_length(struct span text);
+/* Appends a name so that it reads back as one frame, in quotes if need be. */
+void path_add_name(struct buffer *out, struct span name);
 
 #endif

@@ -33,7 +33,8 @@ advised() {
 	recorded "$1"
 	run 0 csginline --cc "$@" -o pgo base.csg base
 	expect_empty stdout
-	expect_empty stderr
+	expect_match stderr '^csginline: [0-9]+ samples; an estimated [0-9.]+% of the run time'
+	expect_equal "$(wc -l <stderr)" 1
 }
 
 quietly() {
@@ -70,9 +71,22 @@ test_so_it_is_for_speed() {
 	inlines_by_context "$CLANG" --goal speed
 }
 
-test_so_it_is_by_the_oldest_clang() {
-	command -v clang-14 >/dev/null || skip 'no clang-14'
-	inlines_by_context clang-14
+inlines_by_context_if_installed() {
+	command -v "$1" >/dev/null || skip "no $1"
+	inlines_by_context "$1"
+	inlines_by_context "$1" --goal speed
+}
+
+test_so_it_is_by_clang_14() {
+	inlines_by_context_if_installed clang-14
+}
+
+test_so_it_is_by_clang_16() {
+	inlines_by_context_if_installed clang-16
+}
+
+test_so_it_is_by_clang_22() {
+	inlines_by_context_if_installed clang-22
 }
 
 test_without_context_no_path_is_asked_for() {
@@ -184,19 +198,22 @@ test_other_compilers_are_refused() {
 	refuses 'name of the compiler is empty' csginline --cflags --cc ' '
 }
 
-test_the_graph_of_another_build_is_refused() {
+test_the_graph_of_another_program_is_refused() {
 	recorded "$CLANG"
-	build "$CLANG" base -O1
-	refuses 'base.csg: .*this build of base; record' csginline --cc "$CLANG" -o pgo base.csg base
+	SOURCES=("$TESTS"/../examples/make/*.c)
+	build "$CLANG" base
+	refuses 'base.csg: is of another program.*record' csginline --cc "$CLANG" -o pgo base.csg base
 	[[ ! -e pgo ]]
 }
 
 test_a_binary_without_a_build_id_is_known_by_name() {
 	build "$CLANG" base -Wl,--build-id=none
 	record base.csg -g ./base 10000000
-	csginline --cc "$CLANG" -o pgo base.csg base
+	run 0 csginline --cc "$CLANG" -o pgo base.csg base
+	expect_no_match stderr 'another build'
 	cp base other
-	refuses 'this build of other' csginline --cc "$CLANG" -o pgo base.csg other
+	run 0 csginline --cc "$CLANG" -o pgo base.csg other
+	expect_match stderr 'another build: 100.0%'
 }
 
 test_poor_recordings_are_refused() {
@@ -226,7 +243,7 @@ test_the_example_makefile() {
 	expect_equal "$(./wordfreq 1000)" "$(pgo/wordfreq 1000)"
 	make -q
 	touch -d '1 minute ago' ./*.o wordfreq pgo/flags
-	quietly make CC="$CLANG"
+	run 0 make CC="$CLANG"
 	expect_match stdout '@pgo/flags -c'
 	expect_no_match stdout csgrecord
 }
