@@ -62,6 +62,11 @@ refuses() {
 	expect_empty stdout
 }
 
+# The functions that PROGRAM's FUNCTION calls.
+callees() {
+	objdump -d --disassemble="$2" "$1" | sed -nE 's/.*\s(call|bl)\s.*<(.*)>$/\2/p' | sort -u | xargs
+}
+
 run_tests() {
 	local name status
 	for name in $(compgen -A function test_); do

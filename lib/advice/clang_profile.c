@@ -11,19 +11,12 @@
  */
 #include "advice/clang_profile.h"
 
-#include "advice/rates.h"
-
-/* The count of a rate of 1. Rates stay well below that, and branch weights have 32 bits. */
-#define COUNT_SCALE 4e8
-
-struct call {
-	uint32_t site, path;
-};
+#include "advice/counts.h"
 
 struct writer {
 	const struct advice *advice;
 	struct buffer *out;
-	VEC(struct call) calls; /* of the body being written, by line */
+	struct body_counts counts;
 };
 
 bool clang_can_name(struct span name)
@@ -34,133 +27,62 @@ bool clang_can_name(struct span name)
 	return name.len > 0 && !strchr("0123456789[#!", name.ptr[0]);
 }
 
-/* Only code that never ran gets 0. */
-static uint64_t count_of(double rate)
-{
-	return rate > 0 ? (uint64_t)(MIN(rate, 1) * COUNT_SCALE) + 1 : 0;
-}
-
 static const struct call_path *path_at(const struct writer *w, uint32_t id)
 {
 	return &w->advice->paths.all.at[id];
 }
 
-static bool is_named(const struct writer *w, const struct call_path *path)
+static void add_name(struct writer *w, uint32_t path, uint64_t count)
 {
-	return path->function != NO_ID &&
-	       clang_can_name(strtab_get(&w->advice->code.names, path->function));
-}
-
-static uint64_t entries_of(const struct writer *w, const struct call_path *path)
-{
-	return count_of(rate_of_entry(&w->advice->evidence, path));
-}
-
-static void add_name(struct writer *w, const struct call_path *path, uint64_t count)
-{
-	buffer_add(w->out, strtab_get(&w->advice->code.names, path->function));
+	buffer_add(w->out, strtab_get(&w->advice->code.names, path_at(w, path)->function));
 	buffer_printf(w->out, ":%" PRIu64, count);
 }
 
-static void add_place(struct writer *w, uint32_t line, size_t depth)
+static void add_place(struct writer *w, uint32_t place, size_t depth)
 {
-	uint32_t place = w->advice->code.lines.at[line].place;
-
 	buffer_add_repeated(w->out, ' ', depth);
 	buffer_printf(w->out, "%" PRIu32 ".%" PRIu32 ": ", place_offset(place),
 		      place_discriminator(place));
 }
 
-static int compare_calls(const void *left, const void *right)
+/* Clang heeds the names of a line's callees only if the call is indirect. */
+static void write_line(struct writer *w, const struct line_count *line, size_t depth)
 {
-	const struct call *a = left, *b = right;
+	add_place(w, line->place, depth);
+	buffer_add_u64(w->out, line->count);
+	for (size_t i = line->first_call; i < line->end_call; i++) {
+		const struct call_count *call = &w->counts.calls.at[i];
 
-	return a->site != b->site ? COMPARE(a->site, b->site) : COMPARE(a->path, b->path);
-}
-
-static int list_calls(struct writer *w, uint32_t body, struct diag *diag)
-{
-	w->calls.len = 0;
-	for (uint32_t id = path_at(w, body)->first_child; id != NO_ID;
-	     id = path_at(w, id)->next_sibling)
-		if (path_at(w, id)->total > 0 &&
-		    vec_push(&w->calls, ((struct call){ path_at(w, id)->site, id }), diag) < 0)
-			return -1;
-	vec_sort(&w->calls, compare_calls);
-	return 0;
-}
-
-/* Calls first to end - 1 are the line's. Clang heeds their names only if the call is indirect. */
-static void write_line(struct writer *w, uint32_t body, uint32_t line, size_t first, size_t end,
-		       size_t depth)
-{
-	const struct advice *a = w->advice;
-	uint64_t count = count_of(rate_of_line(&a->evidence, &a->paths, body, line));
-	uint64_t entries = 0;
-
-	for (size_t i = first; i < end; i++)
-		entries += entries_of(w, path_at(w, w->calls.at[i].path));
-	add_place(w, line, depth);
-	/* The callees prove that the line ran, but tell less exactly how often. */
-	buffer_add_u64(w->out, count ? MAX(count, entries / 2) : entries);
-	for (size_t i = first; i < end; i++) {
-		const struct call_path *call = path_at(w, w->calls.at[i].path);
-
-		if (!call->inlined && is_named(w, call)) {
+		if (!path_at(w, call->path)->inlined &&
+		    counts_can_name(w->advice, call->path, clang_can_name)) {
 			buffer_add_char(w->out, ' ');
-			add_name(w, call, entries_of(w, call));
+			add_name(w, call->path, call->entries);
 		}
 	}
 	buffer_add_char(w->out, '\n');
 }
 
-static int write_lines(struct writer *w, uint32_t body, size_t depth, struct diag *diag)
-{
-	const struct code *code = &w->advice->code;
-	const struct code_function *function = &code->functions.at[path_at(w, body)->function];
-	size_t end = 0;
-
-	if (list_calls(w, body, diag) < 0)
-		return -1;
-	for (uint32_t line = function->first_line; line < function->end_line; line++) {
-		size_t first = end;
-
-		while (end < w->calls.len && w->calls.at[end].site == line)
-			end++;
-		if (code->lines.at[line].place != NO_ID)
-			write_line(w, body, line, first, end, depth);
-	}
-	return 0;
-}
-
 static int write_function(struct writer *w, uint32_t function, struct diag *diag)
 {
-	const struct call_path *body = path_at(w, function);
-	uint32_t next[POLICY_MAX_DEPTH + 1] = { body->first_child }; /* by depth */
-	size_t depth = 1;
+	const struct advice *a = w->advice;
+	size_t depth = 0;
 
-	add_name(w, body, count_of(MAX(body->self, 1) / w->advice->evidence.samples));
-	buffer_printf(w->out, ":%" PRIu64 "\n", entries_of(w, body));
-	if (write_lines(w, function, depth, diag) < 0)
-		return -1;
-	while (depth > 0) {
-		uint32_t id = next[depth - 1];
-		const struct call_path *call;
+	for (uint32_t id = function; id != NO_ID;
+	     id = counts_next_body(a, id, clang_can_name, &depth)) {
+		const struct call_path *body = path_at(w, id);
 
-		if (id == NO_ID) {
-			depth--;
-			continue;
+		if (id == function) {
+			add_name(w, id, count_of_rate(MAX(body->self, 1) / a->evidence.samples));
+			buffer_printf(w->out, ":%" PRIu64, count_of_entries(a, id));
+		} else {
+			add_place(w, a->code.lines.at[body->site].place, depth);
+			add_name(w, id, CLANG_HOT_COUNT + count_of_entries(a, id));
 		}
-		call = path_at(w, id);
-		next[depth - 1] = call->next_sibling;
-		if (!call->inlined || call->total == 0 || !is_named(w, call))
-			continue;
-		add_place(w, call->site, depth);
-		add_name(w, call, CLANG_HOT_COUNT + entries_of(w, call));
 		buffer_add_char(w->out, '\n');
-		next[depth++] = call->first_child;
-		if (write_lines(w, id, depth, diag) < 0)
+		if (counts_of_body(&w->counts, a, id, diag) < 0)
 			return -1;
+		for (size_t i = 0; i < w->counts.lines.len; i++)
+			write_line(w, &w->counts.lines.at[i], depth + 1);
 	}
 	return 0;
 }
@@ -174,9 +96,10 @@ int clang_profile_write(const struct advice *advice, struct buffer *out, struct 
 		/* A function that is inlined wherever it ran may still keep a body of its own. */
 		bool ran = path_at(&w, i)->total > 0 || advice->heat.at[i] != HEAT_COLD;
 
-		if (ran && advice->evidence.functions.at[i].ran && is_named(&w, path_at(&w, i)))
+		if (ran && advice->evidence.functions.at[i].ran &&
+		    counts_can_name(advice, i, clang_can_name))
 			rc = write_function(&w, i, diag);
 	}
-	vec_free(&w.calls);
+	counts_free(&w.counts);
 	return rc < 0 ? -1 : buffer_check(out, diag);
 }

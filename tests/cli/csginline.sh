@@ -42,11 +42,6 @@ quietly() {
 	expect_empty stderr
 }
 
-# The functions that PROGRAM's FUNCTION calls.
-callees() {
-	objdump -d --disassemble="$2" "$1" | sed -nE 's/.*\s(call|bl)\s.*<(.*)>$/\2/p' | sort -u | xargs
-}
-
 # The attributes that FUNCTION has in a file of LLVM's assembly.
 attributes() {
 	local group
@@ -192,7 +187,7 @@ test_an_option_that_the_compiler_lacks_is_left_out() {
 }
 
 test_other_compilers_are_refused() {
-	refuses 'gcc: this compiler is not supported.*Clang 14' csginline --cflags --cc gcc
+	refuses 'true: this compiler is not supported.*Clang 14.*GCC 11' csginline --cflags --cc true
 	refuses 'false: this compiler is not supported' csginline --cc false -o pgo a.csg a
 	refuses 'absent: cannot run the compiler' csginline --cflags --cc ./absent
 	refuses 'name of the compiler is empty' csginline --cflags --cc ' '
