@@ -1,8 +1,9 @@
-# Rules to copy into a project. Set the first four variables, and run `make`.
-# After that, `make` rebuilds with the advice that it has, and `make retrain` records anew.
+# Rules to copy into a project. Set the first five variables, and run `make`.
+# After that, `make` rebuilds with the recording that it has, and `make retrain` records anew.
 
 PROGRAM = wordfreq
 SOURCES = wordfreq.c table.c
+HEADERS = table.h
 # The arguments of a typical run that takes a second or more.
 WORKLOAD = 20000000
 CC = clang-19
@@ -16,18 +17,28 @@ OBJECTS = $(SOURCES:.c=.o)
 $(PROGRAM): $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) @pgo/flags -o $@ $(OBJECTS) $(LDLIBS)
 
-%.o: %.c pgo/flags
+%.o: %.c $(HEADERS) pgo/flags
 	$(CC) $(CPPFLAGS) $(CFLAGS) @pgo/flags -c -o $@ $<
 
-pgo/flags:
+pgo/$(PROGRAM): $(SOURCES) $(HEADERS)
 	mkdir -p pgo
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $$(csginline --cflags --cc '$(CC)') \
-		-o pgo/$(PROGRAM) $(SOURCES) $(LDLIBS)
-	csgrecord -F 10000 -o pgo/$(PROGRAM).csg pgo/$(PROGRAM) $(WORKLOAD)
-	csginline --cc '$(CC)' -o pgo pgo/$(PROGRAM).csg pgo/$(PROGRAM)
+		-o $@ $(SOURCES) $(LDLIBS)
+
+# The recorded binary is kept, so that csginline can tell which functions were edited since.
+pgo/graph.csg: | pgo/$(PROGRAM)
+	cp pgo/$(PROGRAM) pgo/recorded
+	csgrecord -F 10000 -o $@ pgo/recorded $(WORKLOAD)
+
+# The flags keep their time unless they change, so a stamp says when they were last checked.
+pgo/stamp: pgo/graph.csg pgo/$(PROGRAM)
+	csginline --cc '$(CC)' --recorded pgo/recorded -o pgo pgo/graph.csg pgo/$(PROGRAM)
+	touch $@
+
+pgo/flags: pgo/stamp ;
 
 retrain:
-	rm -rf pgo
+	rm -f pgo/graph.csg
 	$(MAKE)
 
 clean:

@@ -8,8 +8,9 @@
 struct trail {
 	struct span text;
 	uint64_t chain;
-	uint32_t host;
-	bool exists; /* as a body, so that the calls in it are decided */
+	uint64_t built; /* the chain that it has in the rebuilt binary */
+	uint32_t host;	/* where that starts */
+	bool exists;	/* as a body, so that the calls in it are decided */
 };
 
 struct explainer {
@@ -41,7 +42,7 @@ static int add_function(struct explainer *x, uint32_t function, struct diag *dia
 	const struct advice *a = x->advice;
 	enum heat heat = a->heat.at[function];
 	struct decision d = { .verdict = verdicts[heat],
-			      .samples = a->paths.all.at[function].total,
+			      .samples = a->evidence.functions.at[function].self,
 			      .bytes = a->code.functions.at[function].bytes };
 
 	if (a->evidence.functions.at[function].match != MATCH_SAME)
@@ -53,7 +54,8 @@ static int add_function(struct explainer *x, uint32_t function, struct diag *dia
 	if (finish_text(x, function, &d.path, diag) < 0)
 		return -1;
 	x->trails.at[function] =
-		(struct trail){ d.path, chain_start(function), function, d.samples > 0 };
+		(struct trail){ d.path, chain_start(function), chain_start(function), function,
+				a->paths.all.at[function].total > 0 };
 	return vec_push(&x->out->decisions, d, diag);
 }
 
@@ -64,6 +66,7 @@ static int add_call(struct explainer *x, const struct call_path *call, struct tr
 	const struct trail *from = &x->trails.at[call->parent];
 	uint32_t place = a->code.lines.at[call->site].place;
 	uint64_t chain = chain_extend(from->chain, call->site, call->function);
+	uint64_t built = chain_extend(from->built, call->site, call->function);
 	struct decision d = { .verdict = call->inlined ? "inline" : "call",
 			      .reason = call->total > 0 ? policy_reason(a, call)
 							: "never sampled here",
@@ -77,11 +80,16 @@ static int add_call(struct explainer *x, const struct call_path *call, struct tr
 	if (finish_text(x, call->function, &d.path, diag) < 0 ||
 	    map_put(&x->listed, chain, 0, diag) < 0)
 		return -1;
-	if (inlined_has(&x->after, from->host, from->chain))
-		d.outcome = inlined_has(&x->after, from->host, chain) == call->inlined
+	if (inlined_has(&x->after, from->host, from->built))
+		d.outcome = inlined_has(&x->after, from->host, built) == call->inlined
 				    ? OUTCOME_HONOURED
 				    : OUTCOME_IGNORED;
-	*trail = (struct trail){ d.path, chain, from->host, call->inlined };
+	*trail = (struct trail){ d.path, chain, built, from->host, call->inlined };
+	/* If the call stayed, the advice for that copy can only show in the callee's own body. */
+	if (d.outcome == OUTCOME_IGNORED) {
+		trail->host = call->function;
+		trail->built = chain_start(call->function);
+	}
 	return vec_push(&x->out->decisions, d, diag);
 }
 

@@ -157,11 +157,107 @@ test_the_same_inputs_give_the_same_files() {
 	diff -r first pgo
 }
 
-test_another_profile_has_another_name() {
+test_flags_are_touched_only_when_they_change() {
 	advised "$CLANG"
-	record again.csg -g ./base 10000000
-	csginline --cc "$CLANG" -o pgo again.csg base
-	expect_equal "$(find pgo -name 'profile-*' | wc -l)" 2
+	touch -d '1 minute ago' pgo/* mark
+	advised "$CLANG"
+	expect_equal "$(find pgo -type f -newer mark)" ''
+	advised "$CLANG" --context 0
+	[[ pgo/flags -nt mark ]]
+}
+
+test_only_the_last_two_profiles_and_the_users_files_stay() {
+	local first
+	advised "$CLANG"
+	first=$(echo pgo/profile-*)
+	echo mine | tee pgo/profile-notes >pgo/profile-0123456789abcdef
+	advised "$CLANG" --context 0
+	[[ -f $first ]]
+	advised "$CLANG" --context 1
+	[[ ! -e $first ]]
+	expect_equal "$(find pgo -name 'profile-*' | wc -l)" 4
+}
+
+test_explained_paths_have_the_weights_that_csgquery_gives() {
+	recorded "$CLANG"
+	csginline --cc "$CLANG" --explain --format tsv base.csg base >rows
+	expect_match rows $'^inline\t[1-9].*scrambler:\\+3 -> step:\\+4 -> scramble$'
+	expect_match rows $'^call\t0\t.*scrambler:\\+3 -> step:\\+3 -> stir$'
+	expect_match rows $'^cold\t0\t[1-9][0-9]*\tnever sampled\t"main:optnone #"$'
+	grep -E '(scrambler|stirrer):' rows >calls
+	cut -f 5 calls | csgquery path base.csg | cut -f 2 >weights
+	cut -f 2 calls | expect weights
+	csginline --cc "$CLANG" --explain --format json base.csg base >json
+	expect_equal "$(jq -r '.[].path' json)" "$(cut -f 5 rows)"
+}
+
+test_decisions_are_checked_against_a_rebuilt_binary() {
+	advised "$CLANG"
+	"$CLANG" -O2 -g @pgo/flags -o app "${SOURCES[@]}"
+	csginline --cc "$CLANG" --check app base.csg base >rows || (($? == 1))
+	expect_match rows '^yes +inline .* scrambler:.* -> scramble$'
+	expect_match rows '^yes +call .* scrambler:.* -> stir$'
+	run 1 csginline --cc "$CLANG" --check base base.csg base
+	expect_match stdout '^no +call .* scrambler:.* -> stir$'
+	"$CLANG" -O2 @pgo/flags -o app "${SOURCES[@]}"
+	refuses 'app: has no debug information.*-g' csginline --cc "$CLANG" --check app base.csg base
+}
+
+# Provides ./new, in which all lines have moved, the hot twin and oddly_named are edited, and
+# one function is added.
+edited() {
+	recorded "$CLANG"
+	sed -e '1s/^/\n\n\n/' -e 's/^\t\tROUND(x, 0x13579);/\n\n&/' "${SOURCES[0]}" >contexts.c
+	sed 's|return x / 11;|while (x % 3)\n x /= 11;\n return x;|' "${SOURCES[1]}" >unused.c
+	echo 'int added(int x) { return x / 7; }' >>unused.c
+	SOURCES=(contexts.c unused.c)
+	build "$CLANG" new
+}
+
+# The edited program keeps the advice for what is unchanged, and has none for the rest.
+follows_older_graph() {
+	expect_match stderr 'base.csg is of another build: [1-9][0-9]\.[0-9]% of its samples matched'
+	"$CLANG" -O2 @pgo/flags -o app "${SOURCES[@]}"
+	expect_equal "$(callees app scrambler)" stir
+	cat pgo/flags pgo/profile-* >advice
+	expect_no_match advice 'added|odd|twin'
+}
+
+test_an_older_graph_is_compared_with_the_recorded_binary() {
+	edited
+	run 0 csginline --cc "$CLANG" -o pgo base.csg new
+	follows_older_graph
+	expect_match pgo/flags other_file:minsize
+	refuses 'new: is not the build that base.csg' \
+		csginline --cc "$CLANG" --recorded new -o pgo base.csg new
+}
+
+test_without_the_recorded_binary_nothing_is_taken_for_cold() {
+	build "$CLANG" moved
+	record moved.csg -g ./moved 10000000
+	edited
+	mv moved base
+	mv moved.csg base.csg
+	run 0 csginline --cc "$CLANG" -o pgo base.csg new
+	follows_older_graph
+	expect_no_match pgo/flags 'minsize|optsize'
+	csginline --cc "$CLANG" --recorded base -o pgo base.csg new
+	expect_match pgo/flags other_file:minsize
+}
+
+# cold_functions TURNS: how many there are if each brief function runs that long.
+cold_functions() {
+	csgrecord -F 10000 -o spread.csg ./spread "$1" 2>/dev/null
+	csginline --cc "$CLANG" --explain spread.csg spread >rows && grep -c '^cold' rows
+}
+
+test_advice_is_gentler_the_more_the_samples_may_have_missed() {
+	local cold
+	SOURCES=("$TESTS/data/inline/spread.c")
+	build "$CLANG" spread
+	cold=$(cold_functions 0)
+	((cold > 250))
+	(($(cold_functions 20000) < cold / 2))
 }
 
 test_cc_may_be_several_words() {
@@ -231,16 +327,41 @@ test_bad_files_and_arguments() {
 	refuses '--goal' csginline --cc "$CLANG" --goal fast -o pgo base.csg base
 }
 
-test_the_example_makefile() {
+# follows_edits PATTERN BUILD...: the pattern matches a line that compiles the unedited file.
+follows_edits() {
+	run 0 "${@:2}"
+	expect_match stdout "$1"
+	run 0 "${@:2}"
+	expect_no_match stdout "$1|csginline "
+	sed -i '1s/^/\n/' make/table.c
+	run 0 "${@:2}"
+	expect_match stdout 'table\.(c\.)?o'
+	expect_no_match stdout "$1|csgrecord "
+}
+
+examples() {
 	unset MAKEFLAGS
-	cp "$TESTS"/../examples/make/{Makefile,*.[ch]} .
-	run 0 make CC="$CLANG"
-	expect_equal "$(./wordfreq 1000)" "$(pgo/wordfreq 1000)"
-	make -q
-	touch -d '1 minute ago' ./*.o wordfreq pgo/flags
-	run 0 make CC="$CLANG"
-	expect_match stdout '@pgo/flags -c'
-	expect_no_match stdout csgrecord
+	cp -r "$TESTS"/../examples/{make,cmake} .
+	sed -i 's/20000000/10000000/' make/Makefile cmake/CMakeLists.txt
+}
+
+test_the_example_makefile() {
+	examples
+	follows_edits '@pgo/flags -c -o wordfreq.o' make -C make CC="$CLANG"
+	expect_equal "$(make/wordfreq 1000)" "$(make/pgo/wordfreq 1000)"
+	run 0 make -C make CC="$CLANG" retrain
+	expect_match stdout '@pgo/flags -c -o wordfreq.o'
+}
+
+test_the_example_for_cmake() {
+	command -v cmake >/dev/null || skip 'no cmake'
+	examples
+	cmake -S cmake -B out -DCMAKE_C_COMPILER="$CLANG"
+	follows_edits 'pgo/flags .* -c .*wordfreq.c$' cmake --build out -v
+	expect_equal "$(out/wordfreq 1000)" "$(out/wordfreq_base 1000)"
+	cmake --build out -t retrain
+	run 0 cmake --build out -v
+	expect_match stdout 'pgo/flags .* -c .*wordfreq.c$'
 }
 
 run_tests
