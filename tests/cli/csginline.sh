@@ -245,10 +245,11 @@ test_without_the_recorded_binary_nothing_is_taken_for_cold() {
 	expect_match pgo/flags other_file:minsize
 }
 
-# cold_functions TURNS: how many there are if each brief function runs that long.
+# cold_functions MICROSECONDS: how many there are if each brief function runs that long.
 cold_functions() {
 	csgrecord -F 10000 -o spread.csg ./spread "$1" 2>/dev/null
-	csginline --cc "$CLANG" --explain spread.csg spread >rows && grep -c '^cold' rows
+	csginline --cc "$CLANG" --explain spread.csg spread >rows || return
+	awk '/^cold/ { n++ } END { print n + 0 }' rows
 }
 
 test_advice_is_gentler_the_more_the_samples_may_have_missed() {
@@ -257,7 +258,9 @@ test_advice_is_gentler_the_more_the_samples_may_have_missed() {
 	build "$CLANG" spread
 	cold=$(cold_functions 0)
 	((cold > 250))
-	(($(cold_functions 20000) < cold / 2))
+	cold_functions 10 >fewer
+	(($(<fewer) < cold / 2))
+	refuses 'too thin.*missed [0-9]+%.*csgrecord' cold_functions 100
 }
 
 test_cc_may_be_several_words() {
@@ -313,6 +316,9 @@ test_poor_recordings_are_refused() {
 	refuses 'only [0-9]+ samples.*csgrecord' csginline --cc "$CLANG" -o pgo thin.csg base
 	record flat.csg ./base 10000000
 	refuses 'no caller.*csgrecord' csginline --cc "$CLANG" -o pgo flat.csg base
+	build "$CLANG" frameless -fomit-frame-pointer
+	csgrecord -F 10000 -o frameless.csg ./frameless 10000000
+	refuses 'no caller.*--cflags' csginline --cc "$CLANG" -o pgo frameless.csg frameless
 	strip base
 	refuses 'base: has no debug information' csginline --cc "$CLANG" -o pgo base.csg base
 }

@@ -1,5 +1,6 @@
 /* One long function, and 300 brief ones, each of which a sample may or may not hit. */
 #include <stdlib.h>
+#include <time.h>
 
 #define TEN(F, n) F(n##0) F(n##1) F(n##2) F(n##3) F(n##4) F(n##5) F(n##6) F(n##7) F(n##8) F(n##9)
 #define HUNDRED(F, n)                                                                              \
@@ -21,9 +22,12 @@ ALL(DEFINE)
 
 int main(int argc, char **argv)
 {
-	long turns = strtol(argv[argc - 1], NULL, 10);
+	long turns = 0;
 
-	spin0(250000000);
+	for (; clock() < 70000; turns += 1000000)
+		spin0(1000000);
+	/* The argument is the microseconds for each brief function. */
+	turns = turns / clock() * strtol(argv[argc - 1], NULL, 10);
 	ALL(CALL)
 	return 0;
 }
