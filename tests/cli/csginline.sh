@@ -101,6 +101,17 @@ test_cold_callees_within_the_threshold_are_inlined() {
 	refuses '--threshold' csginline --cc "$CLANG" --threshold -1 -o pgo base.csg base
 }
 
+test_an_indirect_call_is_made_direct_in_each_context() {
+	local SOURCES=("$TESTS/data/inline/indirect.c")
+	build "$CLANG" base
+	record base.csg -g ./base 30000000
+	csginline --cc "$CLANG" -o pgo base.csg base
+	"$CLANG" -O2 @pgo/flags -Rpass=pgo-icall-prom -o app "${SOURCES[@]}" 2>remarks
+	expect_match remarks 'Promote indirect call to small'
+	expect_equal "$(callees base second)/$(callees app first)/$(callees app second)" //large
+	expect_equal "$(./app 1000 swapped)" "$(./base 1000 swapped)"
+}
+
 test_a_hot_static_function_is_not_shrunk_for_its_cold_namesake() {
 	advised "$CLANG"
 	"$CLANG" -O2 @pgo/flags -S -emit-llvm "${SOURCES[@]}"
