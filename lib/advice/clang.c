@@ -27,6 +27,11 @@ static const struct setting {
 	/* Give each hot opcode of an interpreter a jump of its own, which predicts better. */
 	{ { NULL, "-tail-dup-pred-size=1000" }, false },
 	{ { NULL, "-tail-dup-succ-size=1000" }, false },
+	/*
+	 * A loop that is compiled for size may have no scalar tail, so the vectoriser would guard
+	 * the store of each lane with a branch, which makes a small cold loop many times bigger.
+	 */
+	{ ALWAYS("-vectorize-num-stores-pred=0"), false },
 	{ ALWAYS("-no-warn-sample-unused"), false },
 #undef ALWAYS
 };
