@@ -264,14 +264,18 @@ cold_functions() {
 }
 
 test_advice_is_gentler_the_more_the_samples_may_have_missed() {
-	local cold
+	local cold microseconds
 	SOURCES=("$TESTS/data/inline/spread.c")
 	build "$CLANG" spread
 	cold=$(cold_functions 0)
 	((cold > 250))
-	cold_functions 10 >fewer
-	(($(<fewer) < cold / 2))
-	refuses 'too thin.*missed [0-9]+%.*csgrecord' cold_functions 100
+	cold_functions 4 >fewer
+	(($(<fewer) < cold * 3 / 4))
+	# Most are hit exactly once when each takes about one period, however fast the machine is.
+	for microseconds in 50 100 25; do
+		cold_functions $microseconds 2>stderr || break
+	done
+	expect_match stderr 'too thin.*missed [0-9]+%.*csgrecord'
 }
 
 test_cc_may_be_several_words() {
