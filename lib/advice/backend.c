@@ -1,6 +1,7 @@
 #include "advice/backend.h"
 
-static const struct backend *const backends[] = { &clang_backend, &gcc_backend };
+static const struct backend *const backends[] = { &clang_backend, &early_gcc_backend,
+						  &gcc_backend };
 
 const struct backend *backend_find(const struct compiler *cc, struct diag *diag)
 {

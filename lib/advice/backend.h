@@ -17,7 +17,7 @@ struct backend {
 		     struct diag *diag);
 };
 
-extern const struct backend clang_backend, gcc_backend;
+extern const struct backend clang_backend, early_gcc_backend, gcc_backend;
 
 /* Returns NULL with *diag set for a compiler that has no back end. */
 const struct backend *backend_find(const struct compiler *cc, struct diag *diag);

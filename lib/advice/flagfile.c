@@ -40,7 +40,11 @@ int flagfile_open(struct flagfile *file, const char *directory, struct diag *dia
 static void add_escaped(struct buffer *out, struct span text)
 {
 	for (size_t i = 0; i < text.len; i++) {
-		if (strchr(" \t\n\v\f\r\"'\\", text.ptr[i]))
+		if (text.ptr[i] == '\n') { /* GCC 15 drops one that follows a backslash */
+			buffer_add(out, SPAN("'\n'"));
+			continue;
+		}
+		if (strchr(" \t\v\f\r\"'\\", text.ptr[i]))
 			buffer_add_char(out, '\\');
 		buffer_add_char(out, text.ptr[i]);
 	}

@@ -18,6 +18,8 @@ static const char *const settings[] = {
 	"-fno-tree-loop-distribution",
 	"-fvect-cost-model=very-cheap",
 	"-fno-vpt",
+	/* Without it, GCC 16 takes each function that the profile lacks for cold. */
+	"-fprofile-partial-training",
 	/* The early inliner follows a path by one call a round. */
 	"--param=max-early-inliner-iterations=8",
 	/* The ordinary inliner runs after our paths are in, and knows no context. */
@@ -41,15 +43,34 @@ static uint64_t major_version(const struct compiler *cc)
 	return major;
 }
 
-static bool recognises(const struct compiler *cc)
+static bool is_early(const struct compiler *cc)
 {
 	return major_version(cc) == 11 || major_version(cc) == 12;
 }
 
+static bool is_late(const struct compiler *cc)
+{
+	return major_version(cc) >= 13 && major_version(cc) <= 16;
+}
+
+static enum gcc_format format_of(const struct compiler *cc)
+{
+	uint64_t major = major_version(cc);
+
+	return major == 11 ? GCC_FORMAT_WORDS : major < 16 ? GCC_FORMAT_BYTES : GCC_FORMAT_SUMMARY;
+}
+
+/* Before version 13, GCC knows a place by its line alone. */
 static uint32_t no_discriminator(uint32_t encoded)
 {
 	(void)encoded;
 	return 0;
+}
+
+/* Above the low byte, GCC 16 tells apart the copies that it made of a block. */
+static uint32_t base_discriminator(uint32_t encoded)
+{
+	return encoded & 0xff;
 }
 
 static int add_settings(struct compiler *cc, struct flagfile *out, struct diag *diag)
@@ -69,9 +90,8 @@ static int add_settings(struct compiler *cc, struct flagfile *out, struct diag *
 static int write_advice(struct compiler *cc, const struct advice *advice, struct flagfile *out,
 			struct diag *diag)
 {
-	enum gcc_format format = major_version(cc) == 11 ? GCC_FORMAT_WORDS : GCC_FORMAT_BYTES;
 	struct buffer profile = { 0 };
-	int rc = gcc_profile_write(advice, format, &profile, diag);
+	int rc = gcc_profile_write(advice, format_of(cc), &profile, diag);
 
 	if (rc == 0)
 		rc = flagfile_attach(out, "-fauto-profile=", buffer_span(&profile), diag);
@@ -79,10 +99,18 @@ static int write_advice(struct compiler *cc, const struct advice *advice, struct
 	return rc < 0 ? -1 : add_settings(cc, out, diag);
 }
 
-const struct backend gcc_backend = {
+const struct backend early_gcc_backend = {
 	.name = "GCC 11 or 12",
-	.recognises = recognises,
+	.recognises = is_early,
 	.decode = no_discriminator,
+	.recording_flags = recording_flags,
+	.write = write_advice,
+};
+
+const struct backend gcc_backend = {
+	.name = "GCC 13 to 16",
+	.recognises = is_late,
+	.decode = base_discriminator,
 	.recording_flags = recording_flags,
 	.write = write_advice,
 };

@@ -15,17 +15,22 @@
 #include "advice/counts.h"
 
 #define MAGIC 0x67636461
+#define TAG_SUMMARY 0xa8000000
 #define TAG_NAMES 0xaa000000
 #define TAG_FUNCTIONS 0xac000000
 #define TAG_MODULES 0xae000000
 
-/* GCC compiles a block with a lower count for size. */
-#define HOT_COUNT 2
+/* The least count of code that ran. GCC compiles a block that is not hot for size. */
+#define HOT_COUNT 100
+/* Not 0, which GCC 16 does not tell from a function that the profile lacks. */
+#define COLD_COUNT 1
+#define ALL_PER_MILLION 999999
 
 struct writer {
 	const struct advice *advice;
 	enum gcc_format format;
 	struct buffer *out;
+	struct strtab names; /* by index in the file */
 	struct body_counts counts;
 };
 
@@ -33,6 +38,13 @@ struct writer {
 static bool can_name(struct span name)
 {
 	return name.len > 0 && !memchr(name.ptr, '.', name.len);
+}
+
+/* GCC takes a function that is left out for unknown, and compiles it as usual. */
+static bool is_listed(const struct advice *a, uint32_t function)
+{
+	return counts_can_name(a, function, can_name) &&
+	       (a->evidence.functions.at[function].ran || a->heat.at[function] != HEAT_HOT);
 }
 
 static void add_word(struct writer *w, uint64_t word)
@@ -45,11 +57,24 @@ static void add_count(struct writer *w, uint64_t count)
 	buffer_add_le(w->out, count, 8);
 }
 
-static void add_section(struct writer *w, uint32_t tag, uint64_t items)
+/* GCC reads the highest count and the least hot one from it, so it states our limits. */
+static void write_summary(struct writer *w)
+{
+	add_word(w, TAG_SUMMARY);
+	for (int i = 0; i < 3; i++)
+		add_count(w, count_of_rate(1)); /* the total, the highest, the most entries */
+	add_count(w, w->advice->code.lines.len);
+	add_count(w, w->advice->code.functions.len);
+	add_count(w, 1); /* percentile */
+	add_word(w, ALL_PER_MILLION);
+	add_count(w, HOT_COUNT);
+	add_count(w, w->advice->code.lines.len);
+}
+
+static void add_section(struct writer *w, uint32_t tag)
 {
 	add_word(w, tag);
 	add_word(w, 0);
-	add_word(w, items);
 }
 
 static void add_name(struct writer *w, struct span name)
@@ -60,38 +85,54 @@ static void add_name(struct writer *w, struct span name)
 	add_word(w, units);
 	buffer_add(w->out, name);
 	buffer_add_repeated(w->out, '\0', units * unit - name.len);
+	if (w->format == GCC_FORMAT_SUMMARY)
+		add_word(w, UINT32_MAX); /* in any source file */
 }
 
-/* Index 0 is reserved, so a function's index is its id plus one. */
-static void write_names(struct writer *w)
+static int write_names(struct writer *w, struct diag *diag)
 {
-	const struct strtab *names = &w->advice->code.names;
+	const struct strtab *all = &w->advice->code.names;
+	uint32_t index;
 
-	add_section(w, TAG_NAMES, strtab_count(names) + 1);
-	add_name(w, SPAN(""));
-	for (uint32_t i = 0; i < strtab_count(names); i++)
-		add_name(w, can_name(strtab_get(names, i)) ? strtab_get(names, i) : SPAN(""));
+	/* Index 0 is reserved. */
+	if (strtab_add(&w->names, SPAN(""), &index, diag) < 0)
+		return -1;
+	for (uint32_t i = 0; i < strtab_count(all); i++)
+		if (can_name(strtab_get(all, i)) &&
+		    strtab_add(&w->names, strtab_get(all, i), &index, diag) < 0)
+			return -1;
+	add_section(w, TAG_NAMES);
+	if (w->format == GCC_FORMAT_SUMMARY)
+		add_word(w, 0); /* source files */
+	add_word(w, strtab_count(&w->names));
+	for (uint32_t i = 0; i < strtab_count(&w->names); i++)
+		add_name(w, strtab_get(&w->names, i));
+	return 0;
+}
+
+static void open_body(struct writer *w, uint32_t function, size_t lines, size_t copies)
+{
+	add_word(w, strtab_find(&w->names, strtab_get(&w->advice->code.names, function)));
+	add_word(w, lines);
+	add_word(w, copies);
 }
 
 static int write_body(struct writer *w, uint32_t id, struct diag *diag)
 {
 	const struct advice *a = w->advice;
-	const struct call_path *body = &a->paths.all.at[id];
 	size_t copies = 0;
 
 	if (counts_of_body(&w->counts, a, id, diag) < 0)
 		return -1;
 	for (size_t i = 0; i < w->counts.calls.len; i++)
 		copies += counts_is_nested(a, w->counts.calls.at[i].path, can_name);
-	add_word(w, body->function + 1);
-	add_word(w, w->counts.lines.len);
-	add_word(w, copies);
+	open_body(w, a->paths.all.at[id].function, w->counts.lines.len, copies);
 	for (size_t i = 0; i < w->counts.lines.len; i++) {
 		const struct line_count *line = &w->counts.lines.at[i];
 
 		add_word(w, line->place);
 		add_word(w, 0);
-		add_count(w, line->count);
+		add_count(w, line->count ? MAX(line->count, HOT_COUNT) : 0);
 	}
 	return 0;
 }
@@ -99,16 +140,16 @@ static int write_body(struct writer *w, uint32_t id, struct diag *diag)
 static int write_function(struct writer *w, uint32_t function, struct diag *diag)
 {
 	const struct advice *a = w->advice;
+	bool is_cold = a->heat.at[function] == HEAT_COLD || !a->evidence.functions.at[function].ran;
 	size_t depth = 0;
 
-	if (a->heat.at[function] == HEAT_COLD) {
-		add_count(w, 0);
-		add_word(w, function + 1);
-		add_word(w, 0);
-		add_word(w, 0);
+	add_count(w, is_cold ? COLD_COUNT : MAX(count_of_entries(a, function), HOT_COUNT));
+	if (w->format == GCC_FORMAT_SUMMARY)
+		add_count(w, 0); /* when it first ran */
+	if (is_cold) {
+		open_body(w, function, 0, 0);
 		return 0;
 	}
-	add_count(w, MAX(count_of_entries(a, function), HOT_COUNT));
 	for (uint32_t id = function; id != NO_ID; id = counts_next_body(a, id, can_name, &depth)) {
 		if (id != function)
 			add_word(w, a->code.lines.at[a->paths.all.at[id].site].place);
@@ -118,24 +159,35 @@ static int write_function(struct writer *w, uint32_t function, struct diag *diag
 	return 0;
 }
 
+static int write_functions(struct writer *w, struct diag *diag)
+{
+	size_t count = w->advice->code.functions.len, listed = 0;
+
+	for (uint32_t i = 0; i < count; i++)
+		listed += is_listed(w->advice, i);
+	add_section(w, TAG_FUNCTIONS);
+	add_word(w, listed);
+	for (uint32_t i = 0; i < count; i++)
+		if (is_listed(w->advice, i) && write_function(w, i, diag) < 0)
+			return -1;
+	return 0;
+}
+
 int gcc_profile_write(const struct advice *advice, enum gcc_format format, struct buffer *out,
 		      struct diag *diag)
 {
 	struct writer w = { .advice = advice, .format = format, .out = out };
-	size_t listed = 0;
-	int rc = 0;
+	bool failed;
 
 	add_word(&w, MAGIC);
 	add_word(&w, format);
 	add_word(&w, 0);
-	write_names(&w);
-	for (uint32_t i = 0; i < advice->code.functions.len; i++)
-		listed += counts_can_name(advice, i, can_name);
-	add_section(&w, TAG_FUNCTIONS, listed);
-	for (uint32_t i = 0; i < advice->code.functions.len && rc == 0; i++)
-		if (counts_can_name(advice, i, can_name))
-			rc = write_function(&w, i, diag);
-	add_section(&w, TAG_MODULES, 0);
+	if (format == GCC_FORMAT_SUMMARY)
+		write_summary(&w);
+	failed = write_names(&w, diag) < 0 || write_functions(&w, diag) < 0;
+	add_section(&w, TAG_MODULES);
+	add_word(&w, 0);
+	strtab_free(&w.names);
 	counts_free(&w.counts);
-	return rc < 0 ? -1 : buffer_check(out, diag);
+	return failed ? -1 : buffer_check(out, diag);
 }

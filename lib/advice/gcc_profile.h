@@ -9,6 +9,7 @@
 enum gcc_format {
 	GCC_FORMAT_WORDS = 1, /* strings are measured in words */
 	GCC_FORMAT_BYTES = 2,
+	GCC_FORMAT_SUMMARY = 3, /* adds a summary, source files and time stamps */
 };
 
 int gcc_profile_write(const struct advice *advice, enum gcc_format format, struct buffer *out,

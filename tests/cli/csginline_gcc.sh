@@ -12,7 +12,7 @@ advise() {
 	local cflags kept=$SHARED/${1##*/}-${SOURCES[0]##*/}
 	if [[ ! -f $kept.csg ]]; then
 		read -ra cflags < <(csginline --cflags --cc "$1")
-		"$1" "${OPTIONS[@]}" "${cflags[@]}" -o "$kept" "${SOURCES[@]}"
+		"$1" "${OPTIONS[@]}" "${cflags[@]}" -Wl,--build-id -o "$kept" "${SOURCES[@]}"
 		csgrecord -F 10000 -o "$kept.csg" "$kept" 15000000 &>/dev/null
 	fi
 	cp "$kept" base
