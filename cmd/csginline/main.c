@@ -37,38 +37,40 @@ struct options {
 	bool cflags, explain;
 };
 
+enum {
+	OPTION_CC = OPTION_OWN,
+	OPTION_CFLAGS,
+	OPTION_CONTEXT,
+	OPTION_THRESHOLD,
+	OPTION_CHECK,
+	OPTION_EXPLAIN,
+	OPTION_FORMAT,
+	OPTION_RECORDED,
+	OPTION_GOAL
+};
+
+static const struct option long_options[] = {
+	{ "cc", required_argument, NULL, OPTION_CC },
+	{ "cflags", no_argument, NULL, OPTION_CFLAGS },
+	{ "check", required_argument, NULL, OPTION_CHECK },
+	{ "explain", no_argument, NULL, OPTION_EXPLAIN },
+	{ "format", required_argument, NULL, OPTION_FORMAT },
+	{ "recorded", required_argument, NULL, OPTION_RECORDED },
+	{ "goal", required_argument, NULL, OPTION_GOAL },
+	{ "context", required_argument, NULL, OPTION_CONTEXT },
+	{ "threshold", required_argument, NULL, OPTION_THRESHOLD },
+	{ "output", required_argument, NULL, 'o' },
+	CLI_OPTIONS_END,
+};
+
 static struct options parse_options(int argc, char **argv)
 {
-	enum {
-		OPTION_CC = OPTION_OWN,
-		OPTION_CFLAGS,
-		OPTION_CONTEXT,
-		OPTION_THRESHOLD,
-		OPTION_CHECK,
-		OPTION_EXPLAIN,
-		OPTION_FORMAT,
-		OPTION_RECORDED,
-		OPTION_GOAL
-	};
-	static const struct option table[] = {
-		{ "cc", required_argument, NULL, OPTION_CC },
-		{ "cflags", no_argument, NULL, OPTION_CFLAGS },
-		{ "check", required_argument, NULL, OPTION_CHECK },
-		{ "explain", no_argument, NULL, OPTION_EXPLAIN },
-		{ "format", required_argument, NULL, OPTION_FORMAT },
-		{ "recorded", required_argument, NULL, OPTION_RECORDED },
-		{ "goal", required_argument, NULL, OPTION_GOAL },
-		{ "context", required_argument, NULL, OPTION_CONTEXT },
-		{ "threshold", required_argument, NULL, OPTION_THRESHOLD },
-		{ "output", required_argument, NULL, 'o' },
-		CLI_OPTIONS_END,
-	};
 	static const char *const goals[] = { [GOAL_SIZE] = "size", [GOAL_SPEED] = "speed", NULL };
 	struct options o = { .policy = policy_default(GOAL_SIZE) };
 	bool has_threshold = false;
 	int option;
 
-	while ((option = cli_option(argc, argv, "o:", table)) != -1) {
+	while ((option = cli_option(argc, argv, "o:", long_options)) != -1) {
 		if (option == OPTION_CC)
 			o.cc = optarg;
 		else if (option == OPTION_CFLAGS)

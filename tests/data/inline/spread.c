@@ -5,13 +5,15 @@
 #define TEN(F, n) F(n##0) F(n##1) F(n##2) F(n##3) F(n##4) F(n##5) F(n##6) F(n##7) F(n##8) F(n##9)
 #define HUNDRED(F, n)                                                                              \
 	TEN(F, n##0)                                                                               \
-	TEN(F, n##1) TEN(F, n##2) TEN(F, n##3) TEN(F, n##4) TEN(F, n##5) TEN(F, n##6) TEN(F, n##7) \
-		TEN(F, n##8) TEN(F, n##9)
+	TEN(F, n##1)                                                                               \
+	TEN(F, n##2) TEN(F, n##3) TEN(F, n##4) TEN(F, n##5) TEN(F, n##6) TEN(F, n##7) TEN(F, n##8) \
+		TEN(F, n##9)
 #define ALL(F) HUNDRED(F, 1) HUNDRED(F, 2) HUNDRED(F, 3)
 #define DEFINE(n)                                                                                  \
 	__attribute__((noinline)) static void spin##n(long turns)                                  \
 	{                                                                                          \
-		_Pragma("nounroll") while (turns-- > 0) sink = sink * 3 + n;                       \
+		while (turns-- > 0)                                                                \
+			sink = sink * 3 + n;                                                       \
 	}
 #define CALL(n) spin##n(turns);
 
