@@ -13,7 +13,7 @@
 	__attribute__((noinline)) static void spin##n(long turns)                                  \
 	{                                                                                          \
 		while (turns-- > 0)                                                                \
-			sink = sink * 3 + n;                                                       \
+			sink = sink * 3 + (n);                                                     \
 	}
 #define CALL(n) spin##n(turns);
 
