@@ -121,6 +121,13 @@ test_a_hot_static_function_is_not_shrunk_for_its_cold_namesake() {
 	expect_match cold 'minsize.*optsize'
 }
 
+test_a_loop_built_for_size_is_not_vectorised_lane_by_lane() {
+	advised "$CLANG"
+	echo 'void fill(char *at, int n) { for (int i = 0; i < n; i++) at[i] = i; }' >fill.c
+	"$CLANG" -O2 @pgo/flags -mllvm -force-attribute=fill:optsize -S -emit-llvm fill.c
+	expect_no_match fill.ll extractelement
+}
+
 test_a_new_function_is_compiled_as_usual() {
 	advised "$CLANG"
 	echo 'int added(int x) { return x / 7; }' >added.c
