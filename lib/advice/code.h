@@ -10,6 +10,9 @@
 #include "base/strtab.h"
 #include "symbol/binary.h"
 
+#define INSTRUCTION_BYTES 4 /* of a typical one */
+#define CALL_BYTES 24	    /* what a call takes, with its arguments and the spills around it */
+
 /* The part of a DWARF discriminator that the compiler knows a line by when it takes advice. */
 typedef uint32_t discriminator_decoder(uint32_t encoded);
 

@@ -1,4 +1,6 @@
 /* gcc.c: the back end for GCC: an AutoFDO profile, and flags that keep it from growing the code. */
+#include <stdio.h>
+
 #include "advice/backend.h"
 #include "advice/gcc_profile.h"
 
@@ -17,6 +19,7 @@ static const char *const settings[] = {
 	"-fno-loop-unroll-and-jam",
 	"-fno-tree-loop-distribution",
 	"-fvect-cost-model=very-cheap",
+	/* GCC 12 would inline an indirect call's target without checking that it may. */
 	"-fno-vpt",
 	/* Without it, GCC 16 takes each function that the profile lacks for cold. */
 	"-fprofile-partial-training",
@@ -24,6 +27,12 @@ static const char *const settings[] = {
 	"--param=max-early-inliner-iterations=8",
 	/* The ordinary inliner runs after our paths are in, and knows no context. */
 	"-fno-inline-functions",
+	/* GCC does these before it reads the counts, so in cold code too. */
+	"--param=early-inlining-insns=1",
+	"-fno-partial-inlining",
+	/* GCC still aligns the functions that it compiles for size. */
+	"-fno-align-functions",
+	"-fno-align-jumps",
 };
 
 static const char *const recording_flags[] = {
@@ -73,18 +82,42 @@ static uint32_t base_discriminator(uint32_t encoded)
 	return encoded & 0xff;
 }
 
-static int add_settings(struct compiler *cc, struct flagfile *out, struct diag *diag)
+static int add_if_known(struct compiler *cc, const char *flag, struct flagfile *out,
+			struct diag *diag)
 {
-	for (size_t i = 0; i < COUNT_OF(settings); i++) {
-		int rc = compiler_accepts(cc, (const char *const[]){ "-Werror", settings[i], NULL },
-					  diag);
+	int rc = compiler_accepts(cc, (const char *const[]){ "-Werror", flag, NULL }, diag);
 
-		if (rc < 0)
+	if (rc > 0)
+		flagfile_add(out, flag, SPAN(""), "");
+	return rc;
+}
+
+/* GCC measures how many instructions the caller gains, after a first look at the callee's size. */
+static int add_threshold(struct compiler *cc, uint32_t bytes, struct flagfile *out,
+			 struct diag *diag)
+{
+	static const char *const limits[] = { "max-inline-insns-size", "max-inline-insns-auto",
+					      "max-inline-insns-single" };
+	static const uint32_t defaults[] = { 0, 15, 70 };
+	uint32_t growth = bytes > CALL_BYTES ? (bytes - CALL_BYTES) / INSTRUCTION_BYTES : 0;
+
+	for (size_t i = 0; i < COUNT_OF(limits); i++) {
+		char flag[64];
+
+		(void)snprintf(flag, sizeof flag, "--param=%s=%" PRIu32, limits[i], growth);
+		if (growth > defaults[i] && add_if_known(cc, flag, out, diag) < 0)
 			return -1;
-		if (rc)
-			flagfile_add(out, settings[i], SPAN(""), "");
 	}
 	return 0;
+}
+
+static int add_settings(struct compiler *cc, const struct advice *advice, struct flagfile *out,
+			struct diag *diag)
+{
+	for (size_t i = 0; i < COUNT_OF(settings); i++)
+		if (add_if_known(cc, settings[i], out, diag) < 0)
+			return -1;
+	return add_threshold(cc, advice->threshold, out, diag);
 }
 
 static int write_advice(struct compiler *cc, const struct advice *advice, struct flagfile *out,
@@ -96,7 +129,7 @@ static int write_advice(struct compiler *cc, const struct advice *advice, struct
 	if (rc == 0)
 		rc = flagfile_attach(out, "-fauto-profile=", buffer_span(&profile), diag);
 	buffer_free(&profile);
-	return rc < 0 ? -1 : add_settings(cc, out, diag);
+	return rc < 0 ? -1 : add_settings(cc, advice, out, diag);
 }
 
 const struct backend early_gcc_backend = {

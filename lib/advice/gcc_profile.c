@@ -40,11 +40,48 @@ static bool can_name(struct span name)
 	return name.len > 0 && !memchr(name.ptr, '.', name.len);
 }
 
+/*
+ * GCC's DWARF gives no mangled name to an inlined C++ function of internal linkage, so its copies
+ * go by its identifier while its own body goes by its symbol. The body may never have run.
+ */
+static bool has_busy_copies(const struct advice *a, struct span name)
+{
+	size_t length = 0;
+
+	if (!span_starts(name, SPAN("_Z")))
+		return false;
+	for (size_t i = 0; i < name.len; i++) {
+		uint32_t copy;
+
+		if (name.ptr[i] >= '0' && name.ptr[i] <= '9') {
+			length = MIN(length * 10 + (size_t)(name.ptr[i] - '0'), name.len);
+			continue;
+		}
+		if (length == 0 || length > name.len - i)
+			continue;
+		copy = strtab_find(&a->code.names, (struct span){ name.ptr + i, length });
+		if (copy != NO_ID && a->heat.at[copy] != HEAT_COLD)
+			return true;
+		i += length - 1;
+		length = 0;
+	}
+	return false;
+}
+
+static bool is_cold(const struct advice *a, uint32_t function)
+{
+	return a->heat.at[function] == HEAT_COLD || !a->evidence.functions.at[function].ran;
+}
+
 /* GCC takes a function that is left out for unknown, and compiles it as usual. */
 static bool is_listed(const struct advice *a, uint32_t function)
 {
-	return counts_can_name(a, function, can_name) &&
-	       (a->evidence.functions.at[function].ran || a->heat.at[function] != HEAT_HOT);
+	struct span name = strtab_get(&a->code.names, function);
+
+	if (!can_name(name))
+		return false;
+	return !is_cold(a, function) ||
+	       (a->heat.at[function] != HEAT_HOT && !has_busy_copies(a, name));
 }
 
 static void add_word(struct writer *w, uint64_t word)
@@ -140,13 +177,13 @@ static int write_body(struct writer *w, uint32_t id, struct diag *diag)
 static int write_function(struct writer *w, uint32_t function, struct diag *diag)
 {
 	const struct advice *a = w->advice;
-	bool is_cold = a->heat.at[function] == HEAT_COLD || !a->evidence.functions.at[function].ran;
 	size_t depth = 0;
 
-	add_count(w, is_cold ? COLD_COUNT : MAX(count_of_entries(a, function), HOT_COUNT));
+	add_count(w, is_cold(a, function) ? COLD_COUNT
+					  : MAX(count_of_entries(a, function), HOT_COUNT));
 	if (w->format == GCC_FORMAT_SUMMARY)
 		add_count(w, 0); /* when it first ran */
-	if (is_cold) {
+	if (is_cold(a, function)) {
 		open_body(w, function, 0, 0);
 		return 0;
 	}

@@ -2,7 +2,6 @@
 
 #include "advice/rates.h"
 
-#define CALL_BYTES 24 /* what a call takes, with its arguments and the spills around it */
 #define MAX_INLINED_BYTES 2000
 #define MIN_PATH_SAMPLES 3 /* fewer may be chance */
 #define FUNCTION_OVERHEAD_BYTES 50

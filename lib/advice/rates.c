@@ -1,6 +1,5 @@
 #include "advice/rates.h"
 
-#define INSTRUCTION_BYTES 4
 /* A function's first lines, up to this many bytes, are taken to run once for each call. */
 #define OPENING_BYTES 32
 /* A call that was seen only in mid-stack counts as a sample in a body of this size. */

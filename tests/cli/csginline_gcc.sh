@@ -92,11 +92,35 @@ test_flags_serve_each_step_from_any_directory() {
 	expect_equal "$(callees app scrambler)" stir
 }
 
-test_cxx_builds_quietly() {
+test_cxx_is_inlined_by_context() {
 	command -v g++ >/dev/null || skip 'no g++'
+	local SOURCES=(extern.cpp "${SOURCES[1]}")
+	sed -E 's/^(APART )?static /\1/' "$TESTS/data/inline/contexts.c" >extern.cpp
 	advise g++
 	quietly g++ "${OPTIONS[@]}" -Wall -Werror @pgo/flags -o app "${SOURCES[@]}"
+	expect_equal "$(callees app _Z9scramblerPVKiml)" _Z4stirm
 	expect_equal "$(./app 1000 all)" "$(./base 1000 all)"
+}
+
+test_a_static_cxx_function_that_ran_only_inlined_is_not_shrunk() {
+	command -v g++ >/dev/null || skip 'no g++'
+	local SOURCES=(local.cpp) GCC=g++
+	cat >local.cpp <<-EOF
+		static int seventh(int x) { return x / 7; }
+		static int unused(int x) { return x / 9; }
+		int main() { for (volatile int i = 1, j; i < 200000000; i = i + 1) j = seventh(i); }
+	EOF
+	advise g++
+	code_of _ZL7seventhi local.cpp @pgo/flags >hot
+	code_of _ZL6unusedi local.cpp @pgo/flags >cold
+	expect_match hot mul
+	expect_match cold div
+}
+
+test_cold_callees_within_the_threshold_are_inlined() {
+	advise "$GCC" --threshold 1000
+	"$GCC" "${OPTIONS[@]}" @pgo/flags -o app "${SOURCES[@]}"
+	expect_equal "$(callees app scrambler)$(callees app stirrer)" ''
 }
 
 test_the_debug_level_stays_the_users() {
