@@ -131,7 +131,8 @@ static int follow(struct run *run, const struct route *route, int *wait_status, 
 
 		if (left_ms <= 0 || (rc != 0 && !request->argv))
 			return MIN(rc, 0);
-		epoll_wait(run->epoll, woken, WAKEUPS, (int)ceil(MIN(left_ms, DRAIN_EVERY_MS)));
+		epoll_wait(run->epoll, woken, WAKEUPS,
+			   (int)ceil(MIN(left_ms, (double)DRAIN_EVERY_MS)));
 		int ending = take_signals(run, &first_signal_ns);
 
 		if (request->argv && waitpid(run->child.pid, wait_status, WNOHANG) != 0)

@@ -67,44 +67,68 @@ static int read_fields(struct pprof_reader *r, struct cursor c, struct diag *dia
 	return rc;
 }
 
+/* How many locations drop_frames takes off the leaf end. Matches at the root end do not cut. */
+static size_t count_dropped(const struct pprof_reader *r)
+{
+	bool past_root_end = false;
+
+	for (size_t i = r->location_ids.len; i-- > 0;) {
+		uint32_t index = pprof_ids_get(&r->tables.location_ids, r->location_ids.at[i]);
+		enum pprof_cut cut;
+
+		if (index == NO_ID)
+			break;
+		cut = r->tables.locations.at[index].cut;
+		if (cut != PPROF_UNCUT && past_root_end)
+			return i + (cut == PPROF_CUT_BEFORE);
+		past_root_end |= cut == PPROF_UNCUT;
+	}
+	return 0;
+}
+
 /* Locations run from the leaf to the root. */
 static int build_stack(struct pprof_reader *r, struct sample *sample, struct diag *diag)
 {
-	const struct pprof_tables *t = &r->tables;
+	/* Copies, so that the stores below cannot alias them. */
+	const struct pprof_ids known = r->tables.location_ids;
+	const struct pprof_location *locations = r->tables.locations.at;
+	const uint32_t *all_frames = r->tables.frames.at;
 	const uint64_t *ids = r->location_ids.at;
-	bool past_root_end = false, is_cut = false;
-	size_t depth = 0;
+	size_t count = r->location_ids.len, depth = 0;
+	size_t dropped = r->tables.drop ? count_dropped(r) : 0;
+	uint32_t *stack;
 
-	for (size_t i = r->location_ids.len; i-- > 0;) {
-		uint32_t index = pprof_ids_get(&t->location_ids, ids[i]);
+	if (sample_check_depth(count, diag) < 0 ||
+	    vec_reserve(&r->frames, count * PPROF_FRAME_SLACK, diag) < 0)
+		return -1;
+	stack = r->frames.at;
+	for (size_t i = count; i-- > dropped;) {
+		uint32_t index = pprof_ids_get(&known, ids[i]);
 		struct pprof_location location;
-		const uint32_t *frames;
 
 		if (index == NO_ID)
 			return diag_set(diag,
 					"cut short or damaged: location %" PRIu64 " is missing",
 					ids[i]);
-		location = t->locations.at[index];
-		/* What drop_frames matches at the root end does not cut the stack. */
-		if (is_cut || (past_root_end && (is_cut = location.cut != PPROF_UNCUT) &&
-			       location.cut == PPROF_CUT_BEFORE))
-			continue;
-		past_root_end |= location.cut == PPROF_UNCUT;
-		if (depth + location.frame_count + PPROF_FRAME_SLACK > r->frames.cap &&
-		    (sample_check_depth(depth + location.frame_count, diag) < 0 ||
-		     vec_reserve(&r->frames, depth + location.frame_count + PPROF_FRAME_SLACK,
-				 diag) < 0))
-			return -1;
-		frames = t->frames.at + location.first_frame;
+		location = locations[index];
 		/* A fixed size needs no call and no loop, and nearly always suffices. */
-		memcpy(r->frames.at + depth, frames, PPROF_FRAME_SLACK * sizeof *frames);
-		if (location.frame_count > PPROF_FRAME_SLACK)
-			memcpy(r->frames.at + depth, frames, location.frame_count * sizeof *frames);
+		memcpy(stack + depth, all_frames + location.first_frame,
+		       PPROF_FRAME_SLACK * sizeof *stack);
+		if (location.frame_count > PPROF_FRAME_SLACK) {
+			if (sample_check_depth(depth + location.frame_count, diag) < 0 ||
+			    vec_reserve(&r->frames,
+					depth + location.frame_count + i * PPROF_FRAME_SLACK,
+					diag) < 0)
+				return -1;
+			stack = r->frames.at;
+			memcpy(stack + depth, all_frames + location.first_frame,
+			       location.frame_count * sizeof *stack);
+		}
 		depth += location.frame_count;
 	}
-	sample->frames = r->frames.at;
+	sample->frames = stack;
 	sample->depth = depth;
-	return sample_check_depth(MAX(depth, r->location_ids.len), diag);
+	return sample_check_depth(depth, diag);
 }
 
 static int read_sample(struct pprof_reader *r, const struct wire_field *field, struct diag *diag)

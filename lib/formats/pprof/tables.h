@@ -31,13 +31,13 @@ struct pprof_tables {
 	VEC(struct pprof_location) locations;
 	struct pprof_ids location_ids;
 	u32_vec frames;
-	bool is_go_cpu; /* written by Go's CPU profiler */
+	struct pattern *drop, *keep; /* NULL if the profile has none */
+	bool is_go_cpu;		     /* written by Go's CPU profiler */
 
 	/* Private. */
 	u32_vec strings;
 	VEC(struct function) functions;
 	struct pprof_ids function_ids, module_ids;
-	struct pattern *drop, *keep;
 };
 
 /* t->profile must be set and the rest zeroed. Free the tables even if this fails. */
