@@ -25,6 +25,11 @@ need_corpus() {
 	[[ -d $CORPUS ]] || fail "no corpus at $CORPUS"
 }
 
+need_perf() {
+	perf record -q -B -N --no-bpf-event -g -e cpu-clock:u -o "$SHARED/probe.data" true &>/dev/null ||
+		skip "perf cannot record here"
+}
+
 # run STATUS COMMAND...: expects that status, and leaves the files stdout and stderr.
 run() {
 	local want=$1 got=0

@@ -14,6 +14,7 @@ build() {
 
 # record GRAPH ARGUMENT...: the arguments are perf's.
 record() {
+	need_perf
 	perf record -q -N -e cpu-clock:u -F 10000 -o perf.data "${@:2}" >/dev/null
 	pprof2csg -o "$1" perf.data
 }

@@ -16,8 +16,7 @@ build() {
 }
 
 record() {
-	perf record -q -B -N --no-bpf-event -e cpu-clock:u -o probe.data true >/dev/null 2>&1 ||
-		skip "perf cannot record here"
+	need_perf
 	perf record -q --no-bpf-event -F 5000 "$@"
 }
 

@@ -14,8 +14,7 @@ build() {
 # record KIND COMMAND...: leaves perf.data, and its stacks in stdout.
 record() {
 	export HOME=$PWD
-	perf record -q -B -N --no-bpf-event -e cpu-clock:u -o probe.data true >/dev/null 2>&1 ||
-		skip "perf cannot record here"
+	need_perf
 	perf record -q -N --no-bpf-event -e cpu-clock:u -F 5000 --call-graph "$@" >printed
 	run 0 foldstacks --weight samples perf.data
 }
