@@ -108,7 +108,8 @@ static int add_unsampled_calls(struct explainer *x, uint32_t body, struct diag *
 					  .function = pair_low(calls->at[i]) };
 		struct trail unused;
 
-		if (add_call(x, &call, &unused, diag) < 0)
+		if (a->evidence.functions.at[call.function].match != MATCH_CHANGED &&
+		    add_call(x, &call, &unused, diag) < 0)
 			return -1;
 	}
 	return 0;

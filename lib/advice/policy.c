@@ -133,9 +133,9 @@ static int weigh_stakes(const struct advice *a, struct stake *stakes, struct are
 		uint32_t line = evidence_frame(e, node).line;
 		double samples = folded[node] + evidence_self(e, node);
 
-		if (line == NO_ID)
-			continue;
-		stakes[a->code.lines.at[line].function].samples += samples;
+		/* An edited callee has no line, but its host must still answer for it. */
+		if (line != NO_ID)
+			stakes[a->code.lines.at[line].function].samples += samples;
 		if (may_be_folded(a, stakes, node))
 			folded[graph_node_parent(e->graph, node)] += samples;
 	}

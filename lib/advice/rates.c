@@ -25,6 +25,9 @@ double rate_of_entry(const struct evidence *e, const struct call_path *path)
 {
 	double density = MIN(path->total, 2) / UNSAMPLED_BODY_BYTES;
 
+	/* An inlined callee that was edited since has samples, but no lines to weigh them by. */
+	if (path->function == NO_ID && path->was_inlined)
+		density = MAX(density, path->self / UNSAMPLED_BODY_BYTES);
 	if (path->function != NO_ID && path->self > 0) {
 		const struct function_evidence *function = &e->functions.at[path->function];
 		double mean = function->self / MAX(function->sampled_bytes, 2 * INSTRUCTION_BYTES);

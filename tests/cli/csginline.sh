@@ -251,6 +251,18 @@ test_an_older_graph_is_compared_with_the_recorded_binary() {
 		csginline --cc "$CLANG" --recorded new -o pgo base.csg new
 }
 
+test_a_function_whose_time_is_in_an_edited_callee_stays_hot() {
+	cp "$TESTS/data/inline/wrapper.c" .
+	SOURCES=(wrapper.c)
+	build "$CLANG" base
+	csgrecord -F 10000 -o base.csg ./base 200000000
+	sed -i 's/^\tROUND(x);/\n&/' wrapper.c
+	build "$CLANG" new
+	csginline --cc "$CLANG" --explain base.csg new >rows
+	expect_match rows '^usual .* changed +edited$'
+	expect_match rows '^usual .* hot +wrapper$'
+}
+
 test_without_the_recorded_binary_nothing_is_taken_for_cold() {
 	build "$CLANG" moved
 	record moved.csg -g ./moved 10000000
