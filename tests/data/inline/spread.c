@@ -6,8 +6,8 @@
 #define HUNDRED(F, n)                                                                              \
 	TEN(F, n##0)                                                                               \
 	TEN(F, n##1)                                                                               \
-	TEN(F, n##2) TEN(F, n##3) TEN(F, n##4) TEN(F, n##5) TEN(F, n##6) TEN(F, n##7) TEN(F, n##8) \
-		TEN(F, n##9)
+	TEN(F, n##2)                                                                               \
+	TEN(F, n##3) TEN(F, n##4) TEN(F, n##5) TEN(F, n##6) TEN(F, n##7) TEN(F, n##8) TEN(F, n##9)
 #define ALL(F) HUNDRED(F, 1) HUNDRED(F, 2) HUNDRED(F, 3)
 #define DEFINE(n)                                                                                  \
 	__attribute__((noinline)) static void spin##n(long turns)                                  \
