@@ -159,7 +159,7 @@ static void report(const struct run *run)
 	cli_note("%" PRIu64 " lost, %.1f%% of stacks broken%s",
 		 MAX(s->lost_records, s->lost_samples), broken,
 		 s->cut_short && !run->request->stack_bytes
-			 ? " (to mend them, build with -fno-omit-frame-pointer)"
+			 ? " (code, libraries too, needs -fno-omit-frame-pointer)"
 			 : "");
 }
 

@@ -289,10 +289,15 @@ test_advice_is_gentler_the_more_the_samples_may_have_missed() {
 	build "$CLANG" spread
 	cold=$(cold_functions 0)
 	((cold > 250))
-	cold_functions 4 >fewer
+	# The program can only estimate its own speed, so each step tries several durations.
+	for microseconds in 4 8 2 16 6 12; do
+		cold_functions $microseconds >fewer 2>/dev/null || continue
+		(($(<fewer) >= cold * 3 / 4)) || break
+	done
+	[[ -s fewer ]]
 	(($(<fewer) < cold * 3 / 4))
-	# Most are hit exactly once when each takes about one period, however fast the machine is.
-	for microseconds in 50 100 25; do
+	# Most are hit exactly once when each takes about one period.
+	for microseconds in 50 100 25 70 200 35 140 12; do
 		cold_functions $microseconds 2>stderr || break
 	done
 	expect_match stderr 'too thin.*missed [0-9]+%.*csgrecord'

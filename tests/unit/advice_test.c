@@ -96,7 +96,8 @@ static int gather(void)
 	assert_ok(builder.sink.end_input(&builder.sink, &recording, &diag));
 	assert_ok(graph_builder_finish(&builder, &image, &diag));
 	assert_ok(graph_load(&graph, "test", buffer_span(&image), &diag));
-	return evidence_gather(&advice.evidence, &graph, &advice.code, "app", "", &diag);
+	return evidence_gather(&advice.evidence, &graph, &advice.code,
+			       &(struct subject){ .path = "app" }, "", &diag);
 }
 
 static void advise(void)
