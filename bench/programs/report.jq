@@ -36,7 +36,7 @@ def table($title; cells; cell; geomean):
     (.[] | [.name, (cells[$programs[]] | cell), (if .base then "" else geomean end)] | row), "";
 
 # A panel's axes take in every geomean and the baseline, in steps of ten points.
-def axis(values): [0, values] | [((min - 2) / 10 | floor) * 10, ((max + 2) / 10 | ceil) * 10];
+def axis(values): [0, values] | [((min - 0.5) / 10 | floor) * 10, ((max + 0.5) / 10 | ceil) * 10];
 def plot:
   map(select(.base | not))
   | axis(.[].size.center | percent) as [$left, $right]
@@ -49,7 +49,7 @@ def plot:
     def colour: if ours then "#0b62b5" else "#6b6b6b" end;
     def mark($x; $y; $number):
       (if .key | startswith("gcc") then "<rect x='\($x - 8)' y='\($y - 8)' width='16' height='16'"
-       else "<circle cx='\($x)' cy='\($y)' r='9'" end) + " fill='\(colour)' stroke='#fff'/>",
+       else "<circle cx='\($x)' cy='\($y)' r='7.5'" end) + " fill='\(colour)' stroke='#fff'/>",
       "<g fill='#fff' font-size='11'>\($number | text($x; $y + 4; "middle"))</g>";
     "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 820 440' font-family='sans-serif' font-size='13'>",
     "<title>Size against time</title><rect width='820' height='440' fill='#fff'/>",

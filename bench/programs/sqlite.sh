@@ -22,7 +22,7 @@ link_trainer() {
 
 # The Tcl tests need a build of their own, but the stored regression cases take any.
 check() {
-	"$cc" -w -I"$src" -I"$src/ext/recover" -DSQLITE_OSS_FUZZ -o fuzzcheck \
+	"$cc" -w -I"$src" -I"$src/ext/recover" -DSQLITE_OSS_FUZZ -DSQLITE_CORE -o fuzzcheck \
 		"$src"/test/{fuzzcheck,ossfuzz,fuzzinvariants,vt02}.c \
 		"$src"/ext/recover/{dbdata,sqlite3recover}.c sqlite3.o -lm
 	./fuzzcheck "$src"/test/fuzzdata[12].db
