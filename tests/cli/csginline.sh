@@ -206,8 +206,8 @@ test_explained_paths_have_the_weights_that_csgquery_gives() {
 	grep -E '(scrambler|stirrer):' rows >calls
 	cut -f 5 calls | csgquery path base.csg | cut -f 2 >weights
 	cut -f 2 calls | expect weights
-	csginline --cc "$CLANG" --explain --format json base.csg base >json
-	expect_equal "$(jq -r '.[].path' json)" "$(cut -f 5 rows)"
+	csginline --cc "$CLANG" --explain --format json base.csg base >rows.json
+	expect_equal "$(jq -r '.[].path' rows.json)" "$(cut -f 5 rows)"
 }
 
 test_decisions_are_checked_against_a_rebuilt_binary() {

@@ -3,6 +3,9 @@ unsigned long other_file(unsigned long x);
 #ifdef __clang__ /* GCC does not quote such names for its assembler */
 unsigned long oddly_named(unsigned long x) __asm__("odd'name");
 unsigned long with_colon(unsigned long x) __asm__("main:optnone #");
+#else
+unsigned long oddly_named(unsigned long x);
+unsigned long with_colon(unsigned long x);
 #endif
 
 __attribute__((noinline)) static unsigned long twin(unsigned long x)
