@@ -1,4 +1,6 @@
 /* pprof2csg: profiles or graphs in, one merged graph out. */
+#include <malloc.h>
+
 #include "cli.h"
 #include "formats/formats.h"
 #include "graph/builder.h"
@@ -64,6 +66,10 @@ int main(int argc, char **argv)
 	struct diag diag;
 	int rc;
 
+	/* Laying out the graph then reuses the pages of the input, and need not fault in new ones.
+	 */
+	mallopt(M_MMAP_THRESHOLD, 32 << 20);
+	mallopt(M_TRIM_THRESHOLD, 256 << 20);
 	cli_start("pprof2csg", usage, &diag);
 	rc = parse_options(argc, argv, &options, &diag);
 	if (rc == 0)

@@ -10,7 +10,7 @@ enum {
 	BLOCK_SIZE = 512 << 10, /* still in the core's cache when it is scanned */
 	MAX_THREADS = 4,	/* more would only wait to read or to feed */
 	MAX_CACHED_BYTES =
-		4 << 20, /* to parse a line again is cheaper than to fetch it from afar */
+		1 << 20, /* to parse a line again is cheaper than to fetch it from afar */
 };
 
 struct reader {
