@@ -12,17 +12,17 @@ void stacks_random(uint64_t *seed, struct plain_sample *samples, size_t count)
 		{ "f", "b.c", 11, NULL },
 		{ "h", "b.c", 30, NULL },
 	};
-	uint32_t variety = 1 + unit_random(seed, COUNT_OF(functions));
+	uint32_t variety = 1 + random_below(seed, COUNT_OF(functions));
 
 	for (struct plain_sample *s = samples; s < samples + count; s++) {
-		s->depth = unit_random(seed, STACKS_MAX_DEPTH + 1);
-		s->value = (int64_t)unit_random(seed, 9) - 2;
+		s->depth = random_below(seed, STACKS_MAX_DEPTH + 1);
+		s->value = (int64_t)random_below(seed, 9) - 2;
 		for (size_t i = 0; i < s->depth; i++) {
 			struct plain_frame *frame = &s->frames[i];
 
-			frame->function = &functions[unit_random(seed, variety)];
-			frame->line = frame->function->first_line + unit_random(seed, 3) - 1;
-			frame->discriminator = unit_random(seed, 8) == 0;
+			frame->function = &functions[random_below(seed, variety)];
+			frame->line = frame->function->first_line + random_below(seed, 3) - 1;
+			frame->discriminator = random_below(seed, 8) == 0;
 		}
 	}
 }

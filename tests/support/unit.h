@@ -10,7 +10,7 @@
 #include <cmocka.h>
 
 #include "base/diag.h"
-#include "base/hash.h"
+#include "base/random.h"
 #include "base/util.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
@@ -24,11 +24,5 @@ _Noreturn void unit_fail(const char *text, const char *file, int line);
 void unit_expect_fault(bool failed, const struct diag *diag, const char *part, const char *file,
 		       int line);
 void unit_expect_span(struct span got, const char *want, const char *file, int line);
-
-/* The next number below `bound` of the sequence that *seed stands for. */
-static inline uint32_t unit_random(uint64_t *seed, uint32_t bound)
-{
-	return (uint32_t)((hash_u64(hash_u64(++*seed)) >> 32) * bound >> 32);
-}
 
 #endif

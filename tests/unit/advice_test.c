@@ -208,13 +208,13 @@ TEST(each_sample_lands_in_one_body_that_is_built)
 
 	for (int i = 0; i < 3000; i++) {
 		char text[3 * MAX_DEPTH + 1] = "";
-		uint32_t depth = 2 + unit_random(&seed, MAX_DEPTH - 2), function = 0;
-		uint32_t count = 1 + unit_random(&seed, 4);
+		uint32_t depth = 2 + random_below(&seed, MAX_DEPTH - 2), function = 0;
+		uint32_t count = 1 + random_below(&seed, 4);
 
 		for (uint32_t d = 0; d < depth; d++) {
-			function = (function + unit_random(&seed, 3)) % FUNCTIONS;
-			snprintf(text + 3 * d, 4, "%c%c%c", unit_random(&seed, 20) ? ' ' : '~',
-				 'a' + function, '0' + unit_random(&seed, 2));
+			function = (function + random_below(&seed, 3)) % FUNCTIONS;
+			snprintf(text + 3 * d, 4, "%c%c%c", random_below(&seed, 20) ? ' ' : '~',
+				 'a' + function, '0' + random_below(&seed, 2));
 		}
 		add_stack(text, count);
 		wanted[function] += count;

@@ -24,7 +24,7 @@ TEST(sort_agrees_with_qsort_and_is_stable)
 	u64_vec scratch = { 0 };
 
 	for (uint64_t seed = 0, round = 0; round < 260; round++) {
-		uint32_t count = unit_random(&seed, round % 3 ? 80 : MOST);
+		uint32_t count = random_below(&seed, round % 3 ? 80 : MOST);
 		unsigned width = (unsigned)round / 2 % 65, ignored = round % 2 ? 32 : 0;
 
 		/* Low halves that fall would be reversed by a sort that compared them. */
@@ -57,7 +57,7 @@ TEST(map_and_strtab_agree_with_an_array)
 	memset(last_put, 0xff, sizeof last_put);
 	memset(ids, 0xff, sizeof ids);
 	for (uint32_t round = 0, distinct = 0; round < 4 * MOST; round++) {
-		uint32_t n = unit_random(&seed, MOST), id;
+		uint32_t n = random_below(&seed, MOST), id;
 		uint64_t key = (uint64_t)n << n % 2 * 40;
 
 		assert_int_equal(map_get(&map, key), last_put[n]);
@@ -82,7 +82,7 @@ TEST(map_and_strtab_agree_with_an_array)
 TEST(packed_arrays_of_every_width_read_back)
 {
 	for (uint64_t seed = 0, round = 0; round < 65 * 8; round++) {
-		uint32_t count = unit_random(&seed, 130);
+		uint32_t count = random_below(&seed, 130);
 		struct buffer bytes = { 0 };
 		struct diag diag = { 0 };
 		uint64_t numbers[130];
@@ -119,7 +119,7 @@ TEST(sorting_by_key_is_stable)
 		uint64_t keys[200];
 
 		for (size_t i = 0; i < count; i++) {
-			items[i].key = keys[i] = (uint64_t)unit_random(&seed, 20) << 59;
+			items[i].key = keys[i] = (uint64_t)random_below(&seed, 20) << 59;
 			items[i].place = i;
 		}
 		assert_ok(sort_by_key(items, count, sizeof *items, &diag));

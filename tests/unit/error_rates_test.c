@@ -22,8 +22,8 @@ static struct suite suite;
 
 static double normal(uint64_t *seed)
 {
-	double u = (unit_random(seed, 1U << 30) + 0.5) / (1U << 30);
-	double v = (unit_random(seed, 1U << 30) + 0.5) / (1U << 30);
+	double u = (random_below(seed, 1U << 30) + 0.5) / (1U << 30);
+	double v = (random_below(seed, 1U << 30) + 0.5) / (1U << 30);
 
 	return sqrt(-2 * log(u)) * cos(2 * M_PI * v);
 }
@@ -35,7 +35,7 @@ static double measure(uint64_t *seed, enum noise noise, double round)
 	case SKEWED:
 		return 100 + 2 * exp(normal(seed));
 	case TWO_MODES:
-		return 100 + normal(seed) + (unit_random(seed, 10) < 3 ? 15 : 0);
+		return 100 + normal(seed) + (random_below(seed, 10) < 3 ? 15 : 0);
 	case TIED:
 		return rint(100 + 2 * normal(seed));
 	case SHARED:

@@ -102,10 +102,10 @@ TEST(random_damage_gives_lines_or_a_located_fault)
 		text.len = 0;
 		buffer_add(&text, span_of(readable[i % COUNT_OF(readable)].input));
 		for (int n = 0; n < 2; n++)
-			text.at[unit_random(&seed, (uint32_t)text.len)] =
-				marks[unit_random(&seed, sizeof marks)];
-		text.len -= unit_random(&seed, 8);
-		if (fold(buffer_span(&text), unit_random(&seed, 2), &out, &diag) < 0)
+			text.at[random_below(&seed, (uint32_t)text.len)] =
+				marks[random_below(&seed, sizeof marks)];
+		text.len -= random_below(&seed, 8);
+		if (fold(buffer_span(&text), random_below(&seed, 2), &out, &diag) < 0)
 			assert_true(span_starts(span_of(diag.text), SPAN("in:")));
 		else
 			assert_true(out.len == 0 || vec_last(&out) == '\n');
@@ -136,9 +136,9 @@ TEST(output_is_the_sorted_sum)
 		for (size_t i = 0; i < ROWS; i++) {
 			size_t start = text.len;
 
-			for (uint32_t left = unit_random(&seed, 4) + 1; left > 0; left--)
+			for (uint32_t left = random_below(&seed, 4) + 1; left > 0; left--)
 				buffer_printf(&text, "%s%s",
-					      names[unit_random(&seed, 2 + round % 7)],
+					      names[random_below(&seed, 2 + round % 7)],
 					      left > 1 ? ";" : "");
 			snprintf(rows[i], ROW_SIZE, "%s", buffer_text(&text) + start);
 			buffer_add(&text, SPAN(" 1\n"));

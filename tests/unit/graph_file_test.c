@@ -46,12 +46,12 @@ static void random_input(uint64_t *seed, struct plain_input *input)
 	static const char *const columns[] = { "Ab", "aB", "Ba", "abC", "Dba", "cAb", "A", "aC" };
 
 	stacks_random(seed, input->samples, SAMPLES);
-	input->columns = columns[unit_random(seed, COUNT_OF(columns))];
+	input->columns = columns[random_below(seed, COUNT_OF(columns))];
 	input->facts = (struct recording){ 0 };
-	input->facts.start_ns = unit_random(seed, 3);
-	input->facts.duration_ns = unit_random(seed, 100);
-	input->facts.period = unit_random(seed, 3);
-	input->facts.lost = unit_random(seed, 3);
+	input->facts.start_ns = random_below(seed, 3);
+	input->facts.duration_ns = random_below(seed, 100);
+	input->facts.period = random_below(seed, 3);
+	input->facts.lost = random_below(seed, 3);
 }
 
 TEST(order_and_grouping_do_not_change_the_bytes)
@@ -64,7 +64,7 @@ TEST(order_and_grouping_do_not_change_the_bytes)
 		struct diag diag = { 0 };
 
 		for (uint32_t i = 0; i < INPUTS; i++) {
-			uint32_t place = unit_random(&seed, i + 1);
+			uint32_t place = random_below(&seed, i + 1);
 
 			random_input(&seed, &inputs[i]);
 			shuffled[i] = place < i ? shuffled[place] : inputs[i];

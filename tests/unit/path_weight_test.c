@@ -40,14 +40,14 @@ static bool contains(const struct plain_sample *sample, const struct step *steps
 static size_t random_path(uint64_t *seed, const struct plain_sample *samples, uint32_t count,
 			  struct step *steps, struct buffer *text)
 {
-	const char *separator = unit_random(seed, 2) ? ";" : " -> ";
-	uint32_t kinds = unit_random(seed, 5), want = 1 + unit_random(seed, MAX_STEPS), len = 0;
-	const struct plain_sample *from = &samples[unit_random(seed, count)];
+	const char *separator = random_below(seed, 2) ? ";" : " -> ";
+	uint32_t kinds = random_below(seed, 5), want = 1 + random_below(seed, MAX_STEPS), len = 0;
+	const struct plain_sample *from = &samples[random_below(seed, count)];
 
 	text->len = 0;
-	for (size_t at = unit_random(seed, 5); len < want && at < from->depth; at++, len++) {
-		struct step step = { from->frames[at], kinds < 3 ? kinds : unit_random(seed, 3),
-				     unit_random(seed, 4) == 0 };
+	for (size_t at = random_below(seed, 5); len < want && at < from->depth; at++, len++) {
+		struct step step = { from->frames[at], kinds < 3 ? kinds : random_below(seed, 3),
+				     random_below(seed, 4) == 0 };
 
 		buffer_printf(text, "%s%s", len > 0 ? separator : "", step.like.function->name);
 		if (step.with_file)
@@ -57,8 +57,8 @@ static size_t random_path(uint64_t *seed, const struct plain_sample *samples, ui
 		if (step.kind == OFFSET)
 			buffer_printf(text, ":%+d", offset_of(step.like));
 		steps[len] = step;
-		if (unit_random(seed, 4) == 0)
-			from = &samples[unit_random(seed, count)];
+		if (random_below(seed, 4) == 0)
+			from = &samples[random_below(seed, count)];
 	}
 	return len;
 }
@@ -66,7 +66,7 @@ static size_t random_path(uint64_t *seed, const struct plain_sample *samples, ui
 static void check_graph(uint64_t seed, size_t cache_limit, size_t verdicts[2])
 {
 	struct plain_sample samples[MAX_SAMPLES];
-	uint32_t count = 1 + unit_random(&seed, MAX_SAMPLES);
+	uint32_t count = 1 + random_below(&seed, MAX_SAMPLES);
 	struct buffer image, text = { 0 };
 	struct diag diag = { 0 };
 	struct graph g;

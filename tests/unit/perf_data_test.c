@@ -240,8 +240,8 @@ TEST(random_damage_is_read_or_refused_by_name)
 		struct diag diag = { 0 };
 
 		for (int i = 0; i < 3; i++)
-			bytes.at[unit_random(&seed, (uint32_t)bytes.len)] =
-				(char)unit_random(&seed, 256);
+			bytes.at[random_below(&seed, (uint32_t)bytes.len)] =
+				(char)random_below(&seed, 256);
 		if (read_bytes(buffer_span(&bytes), NULL, &diag) < 0)
 			assert_non_null(strstr(diag.text, "made.data: "));
 		buffer_free(&bytes);

@@ -227,13 +227,13 @@ TEST(threads_change_neither_order_nor_line_numbers)
 	unsigned line = 0;
 
 	for (unsigned i = 0; i < 20000; i++) {
-		unsigned depth = unit_random(&seed, 6), names[6];
+		unsigned depth = random_below(&seed, 6), names[6];
 
 		buffer_printf(&text, "t%u    77 %5u.000000: %10u cycles: \r\n", i % 3, i, i);
 		buffer_printf(&want, "t%u 0/77 cycles=%u:", i % 3, i);
 		for (unsigned d = 0; d < depth; d++)
 			buffer_printf(&text, FRAME "f%u+0x1 (/a)\r\n",
-				      names[d] = unit_random(&seed, 12));
+				      names[d] = random_below(&seed, 12));
 		line += 1 + depth;
 		while (depth > 0)
 			buffer_printf(&want, " f%u|", names[--depth]);

@@ -17,11 +17,11 @@ TEST(decimals_round_as_strtod_does)
 	uint64_t seed = 1;
 
 	for (int round = 0; round < 200000; round++) {
-		uint32_t len = 2 + unit_random(&seed, 21), point = unit_random(&seed, len + 1);
+		uint32_t len = 2 + random_below(&seed, 21), point = random_below(&seed, len + 1);
 		char text[24] = { 0 };
 
 		for (uint32_t i = 0; i < len; i++)
-			text[i] = (char)(i == point ? '.' : '0' + unit_random(&seed, 10));
+			text[i] = (char)(i == point ? '.' : '0' + random_below(&seed, 10));
 		expect_real(text, strtod(text, NULL));
 	}
 }

@@ -156,12 +156,12 @@ TEST(damage_is_survived_or_located)
 		struct diag diag = { 0 };
 		char *copy;
 
-		len -= i % 2 ? unit_random(&seed, len) : 0;
+		len -= i % 2 ? random_below(&seed, len) : 0;
 		copy = malloc(len);
 		if (!copy)
 			abort();
 		memcpy(copy, whole.ptr, len);
-		copy[unit_random(&seed, len)] = noise[unit_random(&seed, sizeof noise)];
+		copy[random_below(&seed, len)] = noise[random_below(&seed, sizeof noise)];
 		if (read_text((struct span){ copy, len }, &t, &diag) < 0)
 			assert_true(span_starts(span_of(diag.text), SPAN("in:")));
 		buffer_free(&t.text);

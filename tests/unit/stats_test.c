@@ -27,7 +27,7 @@ static void assert_near(double got, double want)
 static struct sorted_sample draw(uint64_t *seed, double *values, size_t count, uint32_t levels)
 {
 	for (size_t i = 0; i < count; i++)
-		values[i] = unit_random(seed, levels);
+		values[i] = random_below(seed, levels);
 	qsort(values, count, sizeof *values, compare_doubles);
 	return (struct sorted_sample){ values, count };
 }
@@ -76,7 +76,7 @@ TEST(p_matches_every_permutation)
 
 	assert_near(p_of(SAMPLE(1, 1, 2, 2, 2), SAMPLE(1, 1, 1)), 20.0 / 56);
 	for (size_t trial = 0; trial < 1500; trial++) {
-		size_t a = 1 + unit_random(&seed, 8), b = 1 + unit_random(&seed, 7);
+		size_t a = 1 + random_below(&seed, 8), b = 1 + random_below(&seed, 7);
 		double pool[15];
 		struct sorted_sample before = draw(&seed, pool, a, levels[trial % 5]);
 		struct sorted_sample after = draw(&seed, pool + a, b, levels[trial % 5]);
@@ -118,7 +118,7 @@ TEST(p_is_exact_up_to_the_limit)
 	uint64_t seed = 2;
 
 	for (uint32_t trial = 0; trial < 120; trial++) {
-		size_t a = trial % 2 ? 25 : 1 + unit_random(&seed, 25), b = 25 - trial % 3;
+		size_t a = trial % 2 ? 25 : 1 + random_below(&seed, 25), b = 25 - trial % 3;
 		double pool[50];
 		struct sorted_sample before = draw(&seed, pool, a, 2 + trial * trial / 30);
 		struct sorted_sample after = draw(&seed, pool + a, b, 2 + trial * trial / 20);
@@ -146,8 +146,8 @@ TEST(pair_ratios_match_the_sorted_list)
 
 	for (uint32_t trial = 0; trial < 300; trial++) {
 		double x[9], y[9], all[81];
-		struct sorted_sample before = draw(&seed, x, 1 + unit_random(&seed, 9), 2 + trial);
-		struct sorted_sample after = draw(&seed, y, 1 + unit_random(&seed, 9), 2 + trial);
+		struct sorted_sample before = draw(&seed, x, 1 + random_below(&seed, 9), 2 + trial);
+		struct sorted_sample after = draw(&seed, y, 1 + random_below(&seed, 9), 2 + trial);
 		size_t count = 0;
 
 		for (size_t i = 0; i < before.count; i++)
@@ -168,7 +168,7 @@ TEST(sorting_matches_qsort_and_refuses_nan)
 
 	for (size_t count = 1; count <= COUNT_OF(got); count++) {
 		for (size_t i = 0; i < count; i++)
-			got[i] = want[i] = 7 / ((double)unit_random(&seed, 200) - 100);
+			got[i] = want[i] = 7 / ((double)random_below(&seed, 200) - 100);
 		qsort(want, count, sizeof *want, compare_doubles);
 		assert_int_equal(sample_sort(&sorter, got, count, &diag), 0);
 		assert_memory_equal(got, want, count * sizeof *got);

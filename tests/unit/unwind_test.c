@@ -114,14 +114,14 @@ TEST(x86_64_plt)
 static void check_random_map(uint64_t *seed)
 {
 	enum { SPACE = 200, LONGEST = 40 };
-	uint32_t owners[SPACE + LONGEST] = { 0 }, count = unit_random(seed, 30);
+	uint32_t owners[SPACE + LONGEST] = { 0 }, count = random_below(seed, 30);
 	struct buffer text = { 0 };
 	struct jit_map map = { 0 };
 	struct diag diag = { 0 };
 	struct input in;
 
 	for (uint32_t id = 1; id <= count; id++) {
-		uint32_t start = unit_random(seed, SPACE), size = unit_random(seed, LONGEST);
+		uint32_t start = random_below(seed, SPACE), size = random_below(seed, LONGEST);
 
 		buffer_printf(&text, id % 2 ? "%x %x %u f\n" : "0x%016X\t0x%x  %u f\r\n", start,
 			      size, id);
