@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # bench/inline sets and reads the variables
 # jq, file by file, without regular expressions. Everything goes through the same value helpers.
 package=jq
+ages=true
 train="for _ in 1 2; do BUILD/program -s -f '$recipes/jq-train.jq' train.json; done"
 timed="BUILD/program -c -f '$recipes/jq-timed.jq' timed.json"
 
@@ -9,6 +10,7 @@ prepare() {
 	awk -v format=json -v seed=2 -v count=7000 -f "$recipes/records.awk" >timed.json
 	mkdir -p src
 	echo '#define JQ_VERSION "Debian"' >src/version.h
+	echo '#define JQ_CONFIG ""' >src/config_opts.inc
 	awk '{ gsub(/[\\"]/, "\\\\&"); print "\"" $0 "\\n\"" }' "$src/src/builtin.jq" >src/builtin.inc
 	{
 		printf '#define %s 1\n' _GNU_SOURCE IEEE_8087 HAVE_{MEMMEM,MKSTEMP,ISATTY,ALLOCA_H,TIMEGM} \

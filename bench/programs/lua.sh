@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # bench/inline sets and reads the variables
 # Lua as one unit, in which its internal functions are static. The package has no tests.
 package=lua5.4
+ages=true
 train="BUILD/program '$recipes/lua-train.lua' 12"
 timed="BUILD/program '$recipes/lua-timed.lua'"
 

@@ -3,8 +3,12 @@ def names: {
   O2: "Clang -O2", Os: "Clang -Os", leaf: "Clang, leaf samples", pgo: "Clang, instrumented PGO",
   size: "Clang, csginline", speed: "Clang, csginline --goal speed",
   context1: "Clang, csginline --context 1", context0: "Clang, csginline --context 0",
+  stale: "Clang, csginline, graph of another release",
+  round2: "Clang, csginline, round 2", round3: "Clang, csginline, round 3",
   gccO2: "GCC -O2", gccOs: "GCC -Os", gccsize: "GCC, csginline", gccspeed: "GCC, csginline --goal speed"
 };
+# The policy was never tuned on these.
+def label_held_out: if IN("mawk", "pugixml") then "\(.) (held out)" else . end;
 def ours: .name | contains("csginline");
 def percent: (. - 1) * 100;
 def signed:
@@ -32,7 +36,7 @@ def time_cell:
 
 def table($title; cells; cell; geomean):
   (.[0].sizes | keys_unsorted) as $programs
-  | ([$title, $programs[], "Geomean"] | row), "|---|\("--:|" * ($programs | length + 1))",
+  | ([$title, ($programs[] | label_held_out), "Geomean"] | row), "|---|\("--:|" * ($programs | length + 1))",
     (.[] | [.name, (cells[$programs[]] | cell), (if .base then "" else geomean end)] | row), "";
 
 # A panel's axes take in every geomean and the baseline, in steps of ten points.

@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # bench/inline sets and reads the variables
 # SQLite's amalgamation, recorded under its speedtest1 and timed under a driver of ours.
 package=sqlite3
+ages=true
 drivers=("$recipes/sqlrun.c")
 recorded=speedtest1
 train='BUILD/speedtest1 --memdb --size 100; BUILD/speedtest1 --memdb --size 30 --testset cte,orm,fp'

@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2154 # bench/inline sets and reads the variables
 # zstd's command, recorded on its own source at five levels and timed on a log at two others.
 package=libzstd
+ages=true
 train='for level in 1 2 4 6 9; do
 	BUILD/program -q --single-thread -$level train.tar train.tar train.tar -c >train.zst
 	BUILD/program -qt train.zst train.zst train.zst
