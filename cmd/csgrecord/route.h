@@ -7,6 +7,15 @@
 
 #include <signal.h>
 
+/* Sets of registers, by the kernel's numbers: for a whole unwinding, and for a stack's top. */
+#ifdef __aarch64__
+#define USER_REGISTERS 0x1ffffffffULL /* x0 to x30, sp and pc */
+#define TOP_REGISTERS 0x1e0000000ULL  /* fp, lr, sp and pc */
+#else
+#define USER_REGISTERS 0xff01ffULL /* the general ones and ip */
+#define TOP_REGISTERS 0x1c0ULL	   /* bp, sp and ip */
+#endif
+
 /* What the user asked for. */
 struct request {
 	const char *output;

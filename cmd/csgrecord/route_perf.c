@@ -11,12 +11,6 @@
 #include "route.h"
 #include "running.h"
 
-#ifdef __aarch64__
-#define USER_REGISTERS 0x1ffffffffULL /* x0 to x30, sp and pc */
-#else
-#define USER_REGISTERS 0xff01ffULL /* the general ones and ip */
-#endif
-
 /* The first is what kernel.perf_event_mlock_kb grants every user by default. */
 enum { RING_BYTES = 512 << 10, STACK_RING_BYTES = 4 << 20 };
 enum { FORMAT_LOST = 1 << 4 };
@@ -54,7 +48,10 @@ static void ask_for_samples(struct perf_event_attr *attr, const struct request *
 	attr->freq = attr->inherit = 1;
 	attr->sample_freq = hz;
 	attr->sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-			    PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN;
+			    PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
+			    PERF_SAMPLE_STACK_USER;
+	attr->sample_regs_user = TOP_REGISTERS;
+	attr->sample_stack_user = STACK_TOP_BYTES;
 	attr->sample_max_stack = (uint16_t)MIN(depth, UINT16_MAX);
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
 	attr->sample_id_all = 1;
@@ -62,7 +59,6 @@ static void ask_for_samples(struct perf_event_attr *attr, const struct request *
 	attr->build_id = features >= FEATURES_BUILD_ID;
 	attr->read_format = features >= FEATURES_LOST_COUNT ? FORMAT_LOST : 0;
 	if (request->stack_bytes) {
-		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 		attr->sample_regs_user = USER_REGISTERS;
 		attr->sample_stack_user = request->stack_bytes;
 		attr->exclude_callchain_user = 1;

@@ -94,10 +94,12 @@ static int add_event(struct run *run, uint64_t period_ns, struct diag *diag)
 			  .config = PERF_COUNT_SW_CPU_CLOCK,
 			  .sample_period = period_ns,
 			  .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_CALLCHAIN,
+			  .sample_regs_user = TOP_REGISTERS,
 			  .sample_max_stack = CHANNEL_FRAMES,
 			  .exclude_kernel = 1 },
 	};
 
+	run->session.is_by_timer = true;
 	snprintf(run->sampled, sizeof run->sampled, "cpu-clock at %.0f Hz%s, by timer signal",
 		 (double)SECOND_NS / (double)period_ns,
 		 period_ns > SECOND_NS / run->request->hz ? " (the kernel's tick)" : "");
@@ -148,6 +150,12 @@ static int apply_message(struct run *run, const struct message *message, struct 
 	record.sample.ip = message->frames[0];
 	record.sample.period = message->weight_ns;
 	record.sample.chain = (struct span){ body.ptr, body.len - body.len % sizeof(uint64_t) };
+	record.sample.user_abi = PERF_SAMPLE_REGS_ABI_64;
+	record.sample.user_registers =
+		(struct span){ (const char *)message->top.registers,
+			       (size_t)__builtin_popcountll(TOP_REGISTERS) * sizeof(uint64_t) };
+	record.sample.user_stack =
+		(struct span){ (const char *)message->top.words, sizeof message->top.words };
 	timer->sampled_ns += record.sample.period;
 	return perf_session_apply(&run->session, &record, diag);
 }

@@ -13,7 +13,7 @@
 
 /* Its value is the id of the segment. */
 #define CHANNEL_VARIABLE "CSGRECORD_CHANNEL"
-#define CHANNEL_MAGIC UINT64_C(0x3130524d54475343) /* changes with the layout */
+#define CHANNEL_MAGIC UINT64_C(0x3230524d54475343) /* changes with the layout */
 
 enum { CHANNEL_MOST_SLOTS = 1 << 18, CHANNEL_FRAMES = 504, CHANNEL_COMMAND = 16 };
 enum slot_state { SLOT_FREE, SLOT_WRITING, SLOT_READY };
@@ -23,12 +23,19 @@ enum message_kind {
 	MESSAGE_SAMPLE,	 /* frames are the stack, leaf first */
 };
 
+/* For finding the caller of a function that has no frame. */
+struct channel_top {
+	uint64_t registers[4]; /* in perf's order: bp, sp and ip, or fp, lr, sp and pc */
+	uint64_t words[16];    /* from the stack pointer up; 0 past the end of the stack */
+};
+
 struct message {
 	uint64_t ticket; /* orders the messages of all writers */
 	uint64_t time_ns, weight_ns;
 	uint32_t kind, pid, tid;
 	uint32_t size; /* of the frames or text, in bytes */
 	char command[CHANNEL_COMMAND];
+	struct channel_top top;
 	union {
 		uint64_t frames[CHANNEL_FRAMES];
 		char text[CHANNEL_FRAMES * sizeof(uint64_t)];

@@ -12,6 +12,8 @@ enum {
 	MOST_YIELDS = 2000,
 	/* Stray frames never become known. Looking for them takes at most 1/200 of the time. */
 	REST_PER_SCAN = 200,
+	/* New code that only calls frameless functions is in no walk. It gets a tenth of that. */
+	LONGEST_REST_PER_SCAN = 2000,
 };
 
 struct range {
@@ -21,7 +23,7 @@ struct range {
 static struct {
 	atomic_bool is_locked, is_invalid;
 	bool is_announced;
-	uint64_t rest_until_ns;
+	uint64_t rest_until_ns, scan_by_ns;
 	size_t count;
 	struct range reported[MOST_RANGES];
 	char chunk[4096], line[CHANNEL_FRAMES * sizeof(uint64_t)];
@@ -119,6 +121,8 @@ static bool needs_scan(const uint64_t *frames, size_t count, uint64_t now_ns)
 		known.count = 0;
 		return true;
 	}
+	if (now_ns >= known.scan_by_ns)
+		return true;
 	/* The leaf is surely code. */
 	if (count > 1 && now_ns < known.rest_until_ns)
 		count = 1;
@@ -142,9 +146,10 @@ void mappings_cover(struct channel *channel, const uint64_t *frames, size_t coun
 		if (known.count == MOST_RANGES)
 			known.count = 0;
 		scan(channel);
-		known.rest_until_ns =
-			now_ns +
-			REST_PER_SCAN * (channel_clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns);
+		uint64_t took_ns = channel_clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
+
+		known.rest_until_ns = now_ns + REST_PER_SCAN * took_ns;
+		known.scan_by_ns = now_ns + LONGEST_REST_PER_SCAN * took_ns;
 	}
 	atomic_store(&known.is_locked, false);
 }

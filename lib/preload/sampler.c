@@ -73,7 +73,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context)
 		atomic_fetch_add(&channel->lost_samples, 1);
 		return;
 	}
-	size_t count = walk_stack(context, &thread->window, message->frames, CHANNEL_FRAMES);
+	size_t count = walk_stack(context, &thread->window, message);
 
 	message->size = (uint32_t)(count * sizeof *message->frames);
 	message->weight_ns = weight;

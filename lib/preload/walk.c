@@ -20,6 +20,13 @@ static struct registers registers_of(const mcontext_t *machine)
 				   machine->gregs[REG_RBP] };
 }
 
+static struct channel_top empty_top(const mcontext_t *machine)
+{
+	struct registers at = registers_of(machine);
+
+	return (struct channel_top){ .registers = { at.fp, at.sp, at.pc } };
+}
+
 static uint64_t without_signature(uint64_t address)
 {
 	return address;
@@ -28,6 +35,13 @@ static uint64_t without_signature(uint64_t address)
 static struct registers registers_of(const mcontext_t *machine)
 {
 	return (struct registers){ machine->pc, machine->sp, machine->regs[29] };
+}
+
+static struct channel_top empty_top(const mcontext_t *machine)
+{
+	struct registers at = registers_of(machine);
+
+	return (struct channel_top){ .registers = { at.fp, machine->regs[30], at.sp, at.pc } };
 }
 
 /* xpaclri, spelled as the hint that processors without pointer authentication ignore. */
@@ -70,16 +84,25 @@ static bool read_word(struct stack_window *window, uint64_t address, uint64_t *w
 	return true;
 }
 
-size_t walk_stack(const ucontext_t *context, struct stack_window *window, uint64_t *frames,
-		  size_t most)
+static void copy_top(struct stack_window *window, uint64_t sp, struct channel_top *top)
+{
+	for (size_t i = 0; sp % WORD == 0 && i < sizeof top->words / WORD; i++)
+		if (!read_word(window, sp + i * WORD, &top->words[i]))
+			return;
+}
+
+size_t walk_stack(const ucontext_t *context, struct stack_window *window, struct message *message)
 {
 	struct registers at = registers_of(&context->uc_mcontext);
+	uint64_t *frames = message->frames;
 	size_t count = 0;
 
 	window->start = NO_WINDOW;
+	message->top = empty_top(&context->uc_mcontext);
+	copy_top(window, at.sp, &message->top);
 	frames[count++] = at.pc;
 	/* Each frame lies above the last, which rules out loops. */
-	while (count < most && at.fp >= at.sp && at.fp % WORD == 0) {
+	while (count < CHANNEL_FRAMES && at.fp >= at.sp && at.fp % WORD == 0) {
 		uint64_t caller_fp;
 
 		if (!read_word(window, at.fp, &caller_fp) ||

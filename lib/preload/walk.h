@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <ucontext.h>
 
+#include "preload/channel.h"
+
 /* No page is smaller, so a window is readable as a whole or not at all. */
 enum { WINDOW_SIZE = 4096 };
 
@@ -15,8 +17,7 @@ struct stack_window {
 	uint64_t words[WINDOW_SIZE / sizeof(uint64_t)];
 };
 
-/* Fills frames, leaf first, and returns their number, which is at least 1. */
-size_t walk_stack(const ucontext_t *context, struct stack_window *window, uint64_t *frames,
-		  size_t most);
+/* Fills the message's top and frames, and returns the number of those, which is at least 1. */
+size_t walk_stack(const ucontext_t *context, struct stack_window *window, struct message *message);
 
 #endif

@@ -122,11 +122,11 @@ test_counts_lost_samples() {
 
 test_reports_broken_stacks_and_unwinds_them_on_request() {
 	need_events
-	cc -O2 -g -fomit-frame-pointer -pthread -o bare "$TESTS/programs/known_shares.c"
-	run 0 csgrecord -o walked.csg ./bare 15
+	cc -O2 -g -fomit-frame-pointer -o bare "$TESTS/programs/unwinding.c"
+	run 0 csgrecord -o walked.csg ./bare deep
 	expect_match stderr ' [1-9][0-9]+\.[0-9]% of stacks broken.*-fno-omit-frame-pointer'
-	run 0 csgrecord --call-graph dwarf -o unwound.csg ./bare 15
-	run 0 csgquery path unwound.csg 'main -> work -> large -> spin'
+	run 0 csgrecord --call-graph dwarf,32768 -o unwound.csg ./bare deep
+	run 0 csgquery path unwound.csg 'main -> deep -> spin'
 }
 
 test_samples_the_event_asked_for() {

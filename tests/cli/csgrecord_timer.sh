@@ -102,6 +102,7 @@ test_samples_outlive_a_kill_and_an_interrupt() {
 test_a_full_buffer_is_counted() {
 	run 0 record -m 16 "$SHARED/awkward" flood
 	expect_match stderr ' [1-9][0-9]* lost'
+	expect_match stderr 'the timer dropped [1-9]'
 }
 
 test_time_that_escapes_is_reported() {

@@ -12,6 +12,7 @@ struct batch_group {
 
 struct batch_leaf {
 	struct stack_address address;
+	struct stack_top top;
 	struct sample_value *sums;
 	uint64_t repeats;
 	uint32_t group, next;
@@ -79,9 +80,16 @@ static int find_group(struct sample_batch *batch, const struct raw_sample *sampl
 	return map_put(&batch->group_ids, hash, *id, diag);
 }
 
+static bool is_same_top(const struct stack_top *a, const struct stack_top *b)
+{
+	return a->machine == b->machine && a->link == b->link && a->record_at == b->record_at &&
+	       (!a->machine || span_equal(a->bytes, b->bytes));
+}
+
 static bool add_to_leaf(struct batch_leaf *leaf, uint32_t group, const struct raw_sample *sample)
 {
-	if (leaf->group != group || !is_same_address(leaf->address, sample->addresses[0]))
+	if (leaf->group != group || !is_same_address(leaf->address, sample->addresses[0]) ||
+	    !is_same_top(&leaf->top, &sample->top))
 		return false;
 	for (size_t i = 0; i < sample->value_count; i++)
 		if (leaf->sums[i].column != sample->values[i].column ||
@@ -95,17 +103,28 @@ static bool add_to_leaf(struct batch_leaf *leaf, uint32_t group, const struct ra
 
 int batch_add(struct sample_batch *batch, const struct raw_sample *sample, struct diag *diag)
 {
-	struct batch_leaf leaf = { .address = sample->addresses[0], .repeats = sample->repeats };
+	struct batch_leaf leaf = { .address = sample->addresses[0],
+				   .top = sample->top,
+				   .repeats = sample->repeats };
 
 	if (find_group(batch, sample, &leaf.group, diag) < 0)
 		return -1;
 	struct batch_group *group = &batch->groups.at[leaf.group];
 	uint64_t hash = hash_u64(leaf.group) ^ leaf.address.address;
+
+	if (leaf.top.machine)
+		hash ^= hash_bytes(leaf.top.bytes) + hash_u64(leaf.top.link + leaf.top.record_at);
 	uint32_t id = map_get(&batch->leaf_ids, hash);
 
 	if (id != NO_ID && add_to_leaf(&batch->leaves.at[id], leaf.group, sample))
 		return 0;
 	leaf.next = group->leaves;
+	if (leaf.top.bytes.len > 0) {
+		leaf.top.bytes.ptr =
+			copy_of(batch, leaf.top.bytes.ptr, leaf.top.bytes.len, 1, diag);
+		if (!leaf.top.bytes.ptr)
+			return -1;
+	}
 	leaf.sums = copy_of(batch, sample->values, sample->value_count, sizeof *leaf.sums, diag);
 	if (!leaf.sums || vec_push(&batch->leaves, leaf, diag) < 0)
 		return -1;
@@ -125,6 +144,7 @@ bool batch_take(struct sample_batch *batch, struct raw_sample *out)
 		group->leaves = leaf->next;
 		group->addresses[0] = leaf->address;
 		*out = group->first;
+		out->top = leaf->top;
 		out->values = leaf->sums;
 		out->repeats = leaf->repeats;
 		return true;

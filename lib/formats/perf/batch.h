@@ -7,12 +7,13 @@
 #define CSG_FORMATS_PERF_BATCH_H
 
 #include "base/buffer.h"
-#include "formats/perf/stack.h"
+#include "formats/perf/user_stack.h"
 
 /* A sample whose stack is still addresses, leaf first. All is borrowed. */
 struct raw_sample {
 	const struct address_space *space;
 	const struct stack_address *addresses;
+	struct stack_top top;
 	const struct sample_value *values;
 	uint32_t address_count, value_count;
 	uint32_t command, pid, tid;
@@ -22,7 +23,7 @@ struct raw_sample {
 
 /* A zeroed one is empty. */
 struct sample_batch {
-	VEC(struct batch_group) groups; /* of samples that differ only in their leaf */
+	VEC(struct batch_group) groups; /* of samples that differ only in their leaf and top */
 	VEC(struct batch_leaf) leaves;
 	struct map group_ids, leaf_ids; /* by hash */
 	size_t next_group;

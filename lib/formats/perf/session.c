@@ -33,6 +33,29 @@ int perf_session_init(struct perf_session *s, const char *name, struct sink *sin
 			  diag);
 }
 
+/* Returns as stack_resolve does. */
+static int resolve(struct perf_session *s, const struct raw_sample *raw, struct sample *sample,
+		   struct diag *diag)
+{
+	const struct stack_address *addresses = raw->addresses;
+	size_t count = raw->address_count;
+
+	if (raw->top.machine) {
+		s->completed.len = 0;
+		if (vec_reserve(&s->completed, count, diag) < 0)
+			return -1;
+		memcpy(s->completed.at, addresses, count * sizeof *addresses);
+		s->completed.len = count;
+		if (user_stack_complete(&s->unwinder, &s->resolver, raw->space, &raw->top,
+					&s->completed, diag) < 0)
+			return -1;
+		addresses = s->completed.at;
+		count = s->completed.len;
+	}
+	return stack_resolve(&s->resolver, raw->space, &s->tasks.kernel, addresses, count, sample,
+			     diag);
+}
+
 static int deliver(struct perf_session *s, const struct raw_sample *raw, struct diag *diag)
 {
 	struct sample sample = { .values = raw->values,
@@ -41,8 +64,7 @@ static int deliver(struct perf_session *s, const struct raw_sample *raw, struct 
 				 .pid = (int32_t)raw->pid,
 				 .tid = (int32_t)raw->tid,
 				 .merged = raw->repeats - 1 };
-	int whole = stack_resolve(&s->resolver, raw->space, &s->tasks.kernel, raw->addresses,
-				  raw->address_count, &sample, diag);
+	int whole = resolve(s, raw, &sample, diag);
 
 	if (whole < 0)
 		return -1;
@@ -307,6 +329,7 @@ static int apply_sample(struct perf_session *s, const struct perf_record *record
 	sample.space = space;
 	sample.addresses = s->addresses.at;
 	sample.address_count = (uint32_t)s->addresses.len;
+	sample.top = user_stack_top(&s->unwinder, space, attr, record, &s->addresses);
 	sample.values = s->values.at;
 	sample.value_count = (uint32_t)s->values.len;
 	sample.is_cut_short =
@@ -355,6 +378,9 @@ int perf_session_apply(struct perf_session *s, const struct perf_record *record,
 
 static const char *remedy_for_cut_stacks(const struct perf_session *s, bool unwound)
 {
+	if (s->is_by_timer)
+		return "build with -fno-omit-frame-pointer; the timer also cuts stacks that are "
+		       "hundreds of frames deep";
 	if (!unwound)
 		return "build with -fno-omit-frame-pointer, and for very deep stacks raise "
 		       "kernel.perf_event_max_stack";
@@ -376,9 +402,9 @@ static void warn_of_quality(const struct perf_session *s, uint64_t lost, struct 
 	}
 	if (lost)
 		diag_warn(diag,
-			  "%s: the kernel dropped %" PRIu64 " samples and kept %" PRIu64
+			  "%s: the %s dropped %" PRIu64 " samples and kept %" PRIu64
 			  "; record with a larger -m or a lower -F",
-			  s->name, lost, s->samples);
+			  s->name, s->is_by_timer ? "timer" : "kernel", lost, s->samples);
 	if (s->samples == 0)
 		diag_warn(diag, "%s: the recording has no samples", s->name);
 	else if (other_kind)
@@ -428,6 +454,7 @@ void perf_session_free(struct perf_session *s)
 	perf_columns_free(&s->columns);
 	perf_events_free(&s->events);
 	vec_free(&s->addresses);
+	vec_free(&s->completed);
 	vec_free(&s->values);
 	vec_free(&s->counters);
 	map_free(&s->counter_ids);

@@ -18,6 +18,8 @@ struct perf_session {
 	bool may_batch;
 	/* The program still runs, so no thread reads symbols ahead and takes its CPU. */
 	bool is_live;
+	/* The samples are not the kernel's, so its settings are no remedy. */
+	bool is_by_timer;
 
 	/* Private. */
 	struct sink *sink;
@@ -27,7 +29,7 @@ struct perf_session {
 	struct sample_batch batch;
 	uint64_t space_versions;
 	struct user_unwinder unwinder;
-	stack_address_vec addresses;
+	stack_address_vec addresses, completed;
 	VEC(struct sample_value) values;
 	struct map counter_ids;
 	u64_vec counters;

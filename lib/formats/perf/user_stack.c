@@ -2,7 +2,7 @@
 
 #include "symbol/unwind.h"
 
-enum { WORD = 8, RECENT_BITS = 12 };
+enum { WORD = 8, RECENT_BITS = 12, ANY_STACK_ADDRESS = 1 << 20 };
 /* A copy has at most 64 KiB, so only damaged tables lead further. */
 enum { MAX_STEPS = (64 << 10) / WORD };
 
@@ -86,6 +86,9 @@ static const struct recent_rule *find_rule(struct user_unwinder *unwinder,
 					   const struct unwind_machine *machine, uint64_t address,
 					   struct diag *diag)
 {
+	if (unwinder->recent.len == 0 &&
+	    vec_resize(&unwinder->recent, (size_t)1 << RECENT_BITS, diag) < 0)
+		return NULL;
 	struct recent_rule *entry = &unwinder->recent.at[hash_u64(address) >> (64 - RECENT_BITS)];
 
 	if (entry->address == address && entry->mappings == space->mappings.at &&
@@ -113,9 +116,6 @@ int user_stack_unwind(struct user_unwinder *unwinder, struct stack_resolver *res
 				      .stack = record->sample.user_stack };
 	enum unwind_result result = UNWIND_INTERRUPTED;
 
-	if (unwinder->recent.len == 0 &&
-	    vec_resize(&unwinder->recent, (size_t)1 << RECENT_BITS, diag) < 0)
-		return -1;
 	load_registers(&state, attr->sample_regs_user, record->sample.user_registers);
 	for (int steps = 0; state.pc != 0 && result <= UNWIND_GUESSED && steps < MAX_STEPS;
 	     steps++) {
@@ -138,6 +138,100 @@ int user_stack_unwind(struct user_unwinder *unwinder, struct stack_resolver *res
 			return -1;
 	}
 	return result == UNWIND_RAN_OUT;
+}
+
+/* Returns the number of addresses if none is the user's. */
+static size_t first_user_address(const stack_address_vec *walked)
+{
+	size_t at = 0;
+
+	while (at < walked->len && walked->at[at].context != CONTEXT_USER)
+		at++;
+	return at;
+}
+
+static uint64_t if_code(const struct address_space *space, const struct unwind_machine *machine,
+			uint64_t word)
+{
+	return address_space_find(space, word & machine->code_mask) ? word & machine->code_mask : 0;
+}
+
+struct stack_top user_stack_top(struct user_unwinder *unwinder, const struct address_space *space,
+				const struct perf_event_attr *attr,
+				const struct perf_record *record, const stack_address_vec *walked)
+{
+	const struct unwind_machine *machine = machine_of(attr->sample_regs_user);
+	struct span stack = record->sample.user_stack;
+
+	if (!machine || attr->exclude_callchain_user ||
+	    record->sample.user_abi != PERF_SAMPLE_REGS_ABI_64)
+		return (struct stack_top){ 0 };
+	struct unwind_state state = { .machine = machine };
+	size_t leaf = first_user_address(walked);
+
+	load_registers(&state, attr->sample_regs_user, record->sample.user_registers);
+	/* With precise sampling, the registers can be of an earlier moment than the walk. */
+	if (leaf == walked->len || walked->at[leaf].address != state.pc)
+		return (struct stack_top){ 0 };
+	struct stack_top top = {
+		.machine = machine,
+		.record_at = MIN(state.registers[machine->frame_pointer] - state.stack_address,
+				 STACK_TOP_BYTES),
+		.bytes.ptr = (const char *)unwinder->top,
+	};
+	/* From the frame record on, the walk has seen everything. */
+	size_t size = MIN(MIN(stack.len, STACK_TOP_BYTES), top.record_at + WORD + WORD);
+
+	if (!machine->call_size)
+		top.link = if_code(space, machine, state.registers[machine->return_address]);
+	for (size_t at = 0; at + WORD <= size; at += WORD) {
+		uint64_t word = if_code(space, machine, load_le64(stack.ptr + at));
+
+		unwinder->top[at / WORD] = htole64(word);
+		top.bytes.len = word ? at + WORD : top.bytes.len;
+	}
+	return top;
+}
+
+int user_stack_complete(struct user_unwinder *unwinder, struct stack_resolver *resolver,
+			const struct address_space *space, const struct stack_top *top,
+			stack_address_vec *walked, struct diag *diag)
+{
+	const struct unwind_machine *machine = top->machine;
+	size_t leaf = first_user_address(walked);
+	/* A rule that counts from another register than the stack pointer fails, as it should. */
+	struct unwind_state state = { .machine = machine,
+				      .pc = walked->at[leaf].address,
+				      .stack = top->bytes,
+				      .stack_address = ANY_STACK_ADDRESS };
+
+	unwind_set(&state, machine->return_address, machine->call_size ? state.pc : top->link);
+	unwind_set(&state, machine->stack_pointer, ANY_STACK_ADDRESS);
+	for (size_t at = leaf + 1; at - leaf <= STACK_TOP_BYTES / WORD; at++) {
+		const struct recent_rule *found = find_rule(unwinder, resolver, space, machine,
+							    state.pc - (at > leaf + 1), diag);
+
+		if (!found)
+			return -1;
+		if (!found->rule || unwind_step(&state, found->rule) != UNWIND_CALLER)
+			break;
+		struct stack_address caller = { state.pc, CONTEXT_USER, ORIGIN_UNWOUND };
+
+		/* The frame holds the record, whatever its rule counts from, so the walk saw it. */
+		if (ANY_STACK_ADDRESS + top->record_at + WORD <
+			    state.registers[machine->stack_pointer] &&
+		    at < walked->len && walked->at[at].address == state.pc) {
+			walked->at[at] = caller;
+			break;
+		}
+		if (vec_push(walked, caller, diag) < 0)
+			return -1;
+		memmove(&walked->at[at + 1], &walked->at[at],
+			(walked->len - 1 - at) * sizeof caller);
+		walked->at[at] = caller;
+		state.known = UINT64_C(1) << machine->stack_pointer;
+	}
+	return 0;
 }
 
 void user_unwinder_free(struct user_unwinder *unwinder)

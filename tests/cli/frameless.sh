@@ -1,0 +1,52 @@
+#!/bin/bash
+# The callers of functions without a frame, in real recordings by each route.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+PROGRAM=$TESTS/programs/frameless.c
+
+build() {
+	"$1" -O2 -g -fno-omit-frame-pointer -momit-leaf-frame-pointer "${@:2}" -o app "$PROGRAM"
+}
+
+line_of() {
+	grep -nF -- "$1" "$PROGRAM" | cut -d: -f1
+}
+
+# expect_callers LEAF CALLERS: there are stacks that end in LEAF, and all have these before it.
+expect_callers() {
+	expect_match folded ";$1 "
+	grep -E ";$1 " folded | { grep -vE ";$2;$1 " || true; } >others
+	expect_empty others
+}
+
+# What the code alone settles.
+expect_sole_callers() {
+	foldstacks app.csg >folded
+	expect_callers of_main main
+	expect_callers of_both 'main(;direct)?'
+	expect_callers after_jump 'main;busy_handler;jumper'
+	expect_no_match folded 'idle_handler|;main;main|(;descend){6}'
+	run 0 csgquery path app.csg "main:$(line_of '+= of_main(') -> of_main" \
+		"main:$(line_of '+= of_both(') -> of_both" 'main -> direct -> of_both' \
+		"busy_handler:$(line_of '+= jumper(') -> jumper -> after_jump"
+}
+
+check_route() {
+	[[ $1 == timer ]] || csgrecord --list >events 2>&1 || skip "perf_event_open is denied"
+	build "${@:2}"
+	run 0 csgrecord --route "$1" -F 5000 -o app.csg ./app
+	expect_sole_callers
+	expect_callers of_handlers 'main;busy_handler'
+	expect_callers pointed_at 'main;busy_handler'
+	expect_callers descend 'main(;descend)*'
+	expect_match folded ';main;[^;]*(strlen|libc)[^;]* [0-9]+$'
+	run 0 csgquery path app.csg "main -> busy_handler:$(line_of 'to_leaf(n)') -> pointed_at"
+}
+
+test_perf_route_with_gcc() { check_route perf gcc; }
+test_perf_route_with_clang() { check_route perf "$CLANG"; }
+test_timer_route_with_gcc() { check_route timer gcc; }
+test_timer_route_with_clang() { check_route timer "$CLANG"; }
+
+run_tests
