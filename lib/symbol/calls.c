@@ -210,6 +210,8 @@ void calls_free(struct calls *calls)
 	vec_free(&calls->lists);
 	vec_free(&calls->scratch);
 	vec_free(&calls->address_taken);
+	vec_free(&calls->entrances);
+	calls->has_entrances = false;
 	arena_free(&calls->arena);
 }
 

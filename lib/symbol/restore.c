@@ -1,6 +1,7 @@
 #include "symbol/restore.h"
 
 #include "symbol/address.h"
+#include "symbol/callers.h"
 #include "symbol/demangle.h"
 
 /* Beyond these a route counts as unknown. */
@@ -170,7 +171,9 @@ static int classify(struct restorer *r, struct route_node from, struct call_site
 
 	*to = TO_NOWHERE;
 	if (site->instruction.kind == INSTRUCTION_JUMP)
-		return follow(r, calls, &site->instruction, from.owes_call, to, diag);
+		return from.owes_call && r->has_sole_caller
+			       ? 0
+			       : follow(r, calls, &site->instruction, from.owes_call, to, diag);
 	if (!r->callee_unlinked)
 		return 0;
 	bool unlinked = calls_frame_state(calls, site) == FRAME_STATE_UNLINKED;
@@ -232,13 +235,13 @@ static int add_chain(struct restorer *r, struct calls *calls, struct source_loca
 		     struct diag *diag)
 {
 	for (size_t i = 0; i < location.depth; i++) {
-		struct restored_frame frame = { calls, location.frames[i], i > 0,
-						i == 0 && r->gap };
+		struct restored_frame frame = { calls, location.frames[i], i > 0, i == 0 && r->gap,
+						i == 0 && r->indirect };
 
 		if (vec_push(&r->frames, frame, diag) < 0)
 			return -1;
 	}
-	r->gap = false;
+	r->gap = r->indirect = false;
 	return 0;
 }
 
@@ -328,29 +331,71 @@ static int walk(struct restorer *r, uint32_t *to, struct diag *diag)
 	return 0;
 }
 
+/* Sets *out to the call that ends at return_address, or to NULL. */
+static int call_before(struct calls *calls, const struct symbol *function, uint64_t return_address,
+		       const struct instruction **out, struct diag *diag)
+{
+	struct call_sites sites;
+
+	if (calls_in(calls, function, &sites, diag) < 0)
+		return -1;
+	size_t rank = ADDRESS_RANK(&sites, return_address - 1);
+	const struct instruction *call = rank ? &sites.at[rank - 1].instruction : NULL;
+
+	*out = call && call->kind == INSTRUCTION_CALL &&
+			       call->address + call->length == return_address
+		       ? call
+		       : NULL;
+	return 0;
+}
+
+/* For a call that leads nowhere known. call is NULL if it lies in unnamed code. */
+static int start_at_sole_caller(struct restorer *r, struct calls *caller,
+				const struct instruction *call, uint32_t *to, struct diag *diag)
+{
+	struct destination found = { .kind = UNNAMED };
+	struct function_place sole = { r->callee.calls, NULL };
+
+	if (call && find_destination(r, caller, call, &found, diag) < 0)
+		return -1;
+	if (!r->callee.symbol || (found.kind != POINTER && caller == sole.calls))
+		return 0;
+	if (callers_find_sole(sole.calls, r->callee.symbol, &sole.symbol, diag) < 0)
+		return -1;
+	if (!sole.symbol)
+		return 0;
+	int taken = calls_address_taken(sole.calls, sole.symbol, diag);
+
+	r->has_sole_caller = true;
+	r->indirect = taken > 0 && found.kind == POINTER;
+	r->gap = !r->indirect;
+	return taken < 0 ? -1 : node_for(r, sole, true, to, diag);
+}
+
 int restore_frames(struct restorer *r, struct calls *caller, uint64_t return_address,
 		   struct function_place callee, bool callee_unlinked, struct diag *diag)
 {
 	const struct symbol *function = binary_symbol_at(caller->binary, return_address - 1);
-	struct call_sites sites;
+	const struct instruction *call = NULL;
 	uint32_t to = TO_UNKNOWN;
 
 	r->frames.len = r->nodes.len = r->edges.len = 0;
 	map_free(&r->node_ids);
 	r->callee = callee;
-	r->callee_unlinked = r->gap = callee_unlinked;
-	r->indirect = false;
-	if (!function || !instruction_machine_known(binary_file(caller->binary)->machine))
+	r->callee_unlinked = callee_unlinked;
+	r->gap = r->indirect = r->has_sole_caller = false;
+	if (!instruction_machine_known(binary_file(caller->binary)->machine) ||
+	    (!function && !callee_unlinked)) {
+		r->gap = callee_unlinked;
 		return 0;
-	if (calls_in(caller, function, &sites, diag) < 0)
+	}
+	if ((function && call_before(caller, function, return_address, &call, diag) < 0) ||
+	    (call && follow(r, caller, call, callee_unlinked, &to, diag) < 0))
 		return -1;
-	size_t rank = ADDRESS_RANK(&sites, return_address - 1);
-	const struct instruction *call = rank ? &sites.at[rank - 1].instruction : NULL;
-
-	r->gap = false;
-	if (call && call->kind == INSTRUCTION_CALL &&
-	    call->address + call->length == return_address &&
-	    (follow(r, caller, call, callee_unlinked, &to, diag) < 0 || explore(r, diag) < 0))
+	if (to == TO_UNKNOWN && callee_unlinked && (call || !function) &&
+	    start_at_sole_caller(r, caller, call, &to, diag) < 0)
+		return -1;
+	if (explore(r, diag) < 0)
 		return -1;
 	mark_reaching_nodes(r);
 	if (walk(r, &to, diag) < 0)

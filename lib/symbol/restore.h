@@ -4,6 +4,7 @@
  * The call before the return address names the function that was entered. If that is not the one
  * seen next, control went on through tail calls and, when the one seen has no frame record,
  * through exactly one call that left no trace. What all such routes have in common is restored.
+ * Where the call names nothing, the search goes backwards, for the only caller that fits.
  */
 #ifndef CSG_SYMBOL_RESTORE_H
 #define CSG_SYMBOL_RESTORE_H
@@ -19,7 +20,7 @@ struct restored_frame {
 	struct calls *calls;
 	struct source_frame source; /* line is 0 where several calls fit */
 	bool inlined;
-	bool after_gap;
+	bool after_gap, indirect;
 };
 
 /* A zeroed one is ready. It holds the last answer, and working space. */
@@ -31,6 +32,7 @@ struct restorer {
 	/* Private. */
 	struct function_place callee;
 	bool callee_unlinked;
+	bool has_sole_caller; /* the first node is known to have made the call itself */
 	VEC(struct route_node) nodes;
 	VEC(struct route_edge) edges;
 	struct map node_ids;

@@ -49,4 +49,31 @@ test_perf_route_with_clang() { check_route perf "$CLANG"; }
 test_timer_route_with_gcc() { check_route timer gcc; }
 test_timer_route_with_clang() { check_route timer "$CLANG"; }
 
+# perf copies no stack, so where several callers fit, none may be shown.
+check_perf_data() {
+	build "$@"
+	export HOME=$PWD
+	need_perf
+	perf record -q -N --no-bpf-event -e cpu-clock:u -F 5000 -g ./app
+	run 0 pprof2csg -o app.csg perf.data
+	expect_sole_callers
+	expect_callers of_handlers main
+	expect_callers pointed_at main
+}
+
+test_perf_data_with_gcc() { check_perf_data gcc; }
+test_perf_data_without_pie() { check_perf_data gcc -fno-pie -no-pie; }
+test_perf_data_with_clang() { check_perf_data "$CLANG"; }
+
+test_a_caller_without_a_name_still_counts() {
+	export HOME=$PWD
+	need_perf
+	build gcc
+	objcopy --strip-debug --strip-symbol=busy_handler app
+	perf record -q -N --no-bpf-event -e cpu-clock:u -F 5000 -g ./app
+	foldstacks perf.data >folded
+	expect_callers of_handlers main
+	expect_no_match folded idle_handler
+}
+
 run_tests

@@ -185,8 +185,9 @@ static int make_link(struct sites *sites, const struct site *caller, const struc
 		const struct restored_frame *frame = &r->frames.at[i];
 		const struct image *image =
 			frame->calls == place.calls ? callee->image : caller->image;
-		uint32_t flags =
-			(frame->inlined ? FRAME_INLINED : 0) | (frame->after_gap ? FRAME_GAP : 0);
+		uint32_t flags = (frame->inlined ? FRAME_INLINED : 0) |
+				 (frame->after_gap ? FRAME_GAP : 0) |
+				 (frame->indirect ? FRAME_INDIRECT : 0);
 
 		if (push_source(sites, image, &frame->source, flags, diag) < 0)
 			return -1;
