@@ -1,9 +1,6 @@
 /* entry_skip against libdw, on whole and on damaged DWARF. */
-#include <stdio.h>
-#include <unistd.h>
-
+#include "support/binaries.h"
 #include "support/unit.h"
-#include "symbol/binary.h"
 #include "symbol/entry_skip.h"
 
 enum { ROUNDS = 1500, MOST_ENTRIES = 4096 };
@@ -13,22 +10,6 @@ struct unit {
 	Dwarf_Off entries[MOST_ENTRIES];
 	size_t count;
 };
-
-static struct binary *compile(const char *compiler)
-{
-	char path[] = "/tmp/entry_skip_test.XXXXXX", command[256];
-	struct diag diag = { 0 };
-
-	assert_int_equal(close(mkstemp(path)), 0);
-	snprintf(command, sizeof command, "%s -O2 -o %s tests/programs/frameless.c", compiler,
-		 path);
-	assert_int_equal(system(command), 0); /* NOLINT(cert-env33-c) */
-	struct binary *binary = binary_open(path, &diag);
-
-	unlink(path);
-	assert_non_null(binary);
-	return binary;
-}
 
 static void expect_siblings(Elf *elf, struct unit *unit)
 {
@@ -85,7 +66,7 @@ static void damage(uint8_t *bytes, size_t size, uint64_t *seed)
 
 static void stays_within_the_section(void **state)
 {
-	struct binary *binary = compile(*state);
+	struct binary *binary = binaries_build(*state);
 	const struct elf_file *file = binary_file(binary);
 	Elf_Data *info = elf_getdata(elf_file_section(file, ".debug_info"), NULL);
 	Elf_Data *abbreviations = elf_getdata(elf_file_section(file, ".debug_abbrev"), NULL);
@@ -113,7 +94,9 @@ static void stays_within_the_section(void **state)
 	binary_close(binary);
 }
 
-#define BUILT_BY(command) { command, stays_within_the_section, NULL, NULL, (void *)(command) }
+#define BUILT_BY(command)                                                                          \
+	{ command, stays_within_the_section, NULL, NULL,                                           \
+	  (void *)(command " -O2 tests/programs/frameless.c") }
 
 int main(void)
 {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "support/binaries.h"
 #include "support/unit.h"
 #include "symbol/jit_map.h"
 #include "symbol/unwind.h"
@@ -12,22 +13,10 @@ enum { FP = 29, LR = 30, SP = 31, STACK = 0x7000, BODY = 8 };
 /* A function with a frame of 32 bytes, whose record lies at the bottom. */
 static struct binary *assemble_arm64(void)
 {
-	char path[] = "/tmp/unwind_test.XXXXXX", command[512];
-	struct diag diag = { 0 };
-
-	assert_int_equal(close(mkstemp(path)), 0);
-	snprintf(
-		command, sizeof command,
-		"printf '%%s\\n' .cfi_startproc nop 'stp x29, x30, [sp, -32]!' "
+	return binaries_build(
+		"printf '%s\\n' .cfi_startproc nop 'stp x29, x30, [sp, -32]!' "
 		"'.cfi_def_cfa_offset 32' '.cfi_offset 29, -32' '.cfi_offset 30, -24' nop nop "
-		".cfi_endproc | ${CLANG:-clang-19} --target=aarch64-linux-gnu -c -x assembler -o %s -",
-		path);
-	assert_int_equal(system(command), 0); /* NOLINT(cert-env33-c) */
-	struct binary *binary = binary_open(path, &diag);
-
-	unlink(path);
-	assert_non_null(binary);
-	return binary;
+		".cfi_endproc | ${CLANG:-clang-19} --target=aarch64-linux-gnu -c -x assembler -");
 }
 
 static struct unwind_state state_over(const uint64_t *words, size_t count)
