@@ -35,7 +35,9 @@ expect_sole_callers() {
 check_route() {
 	[[ $1 == timer ]] || csgrecord --list >events 2>&1 || skip "perf_event_open is denied"
 	build "${@:2}"
-	run 0 csgrecord --route "$1" -F 5000 -o app.csg ./app
+	local rounds=100
+	[[ $1 == perf ]] || rounds=600 # the timer is held to the kernel's tick
+	run 0 csgrecord --route "$1" -F 5000 -o app.csg ./app $rounds
 	expect_sole_callers
 	expect_callers of_handlers 'main;busy_handler'
 	expect_callers pointed_at 'main;busy_handler'

@@ -1,4 +1,5 @@
 /* Spends its time in leaves without a frame, whose callers were called through pointers. */
+#include <stdlib.h>
 #include <string.h>
 
 #define KEPT __attribute__((noinline))
@@ -59,10 +60,11 @@ static KEPT void descend(unsigned long depth) /* NOLINT(misc-no-recursion) */
 	sink = depth;
 }
 
-int main(void)
+/* The argument is the number of rounds. */
+int main(int argc, char **argv)
 {
 	memset(text, 'x', sizeof text - 1);
-	for (int i = 0; i < 150; i++) {
+	for (long left = argc > 1 ? strtol(argv[1], NULL, 10) : 100; left > 0; left--) {
 		sink += of_main(rounds);
 		sink += of_both(rounds);
 		sink += direct(rounds);
