@@ -141,14 +141,16 @@ static int advise(struct compiler *cc, const struct backend *backend, const stru
 {
 	struct graph graph;
 	struct advice advice = { 0 };
+	struct policy policy = o->policy;
 	struct flagfile out = { 0 };
 	bool failed;
 	int status = -1;
 
 	if (graph_open(&graph, o->graph, diag) < 0)
 		return -1;
+	policy.keeps_copies = backend->keeps_copies;
 	failed = advice_study(&advice, &graph, &o->subject, backend->decode, diag) < 0 ||
-		 policy_decide(&advice, o->policy, diag) < 0;
+		 policy_decide(&advice, policy, diag) < 0;
 	if (!failed && o->directory)
 		failed = flagfile_open(&out, o->directory, diag) < 0 ||
 			 backend->write(cc, &advice, &out, diag) < 0 ||

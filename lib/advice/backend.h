@@ -10,6 +10,7 @@ struct backend {
 	const char *name; /* with the versions that it covers */
 	bool (*recognises)(const struct compiler *cc);
 	discriminator_decoder *decode;
+	bool keeps_copies; /* for the policy: it takes a copy that its profile lacks for cold */
 	/* For the build that is to be recorded; they end with NULL. */
 	const char *const *recording_flags;
 	/* Adds the flags and files that make the compiler follow the advice. */

@@ -13,6 +13,7 @@ struct survey {
 	VEC(struct line_sum) sums;
 	struct map sum_of_key;
 	struct map copies; /* the hashes of the inline chains that were seen */
+	struct map hosted; /* the set of code.copies */
 };
 
 static uint64_t line_key(const struct code *code, uint32_t function, uint32_t first_line,
@@ -72,11 +73,21 @@ static int add_column(struct code *code, uint64_t key, uint32_t column, struct d
 	return map_put(&code->columns, hash, 0, diag);
 }
 
+static int add_copy(struct survey *s, uint32_t host, uint32_t function, struct diag *diag)
+{
+	uint64_t pair = pair_of(host, function);
+
+	if (host == function || map_get(&s->hosted, pair) != NO_ID)
+		return 0;
+	return map_put(&s->hosted, pair, 0, diag) < 0 ? -1 : vec_push(&s->code->copies, pair, diag);
+}
+
 static int add_range(void *context, const struct code_range *range, struct diag *diag)
 {
 	struct survey *s = context;
 	const struct source_location *location = &range->location;
 	uint64_t chain = hash_u64(range->symbol->address);
+	uint32_t host = NO_ID;
 
 	for (size_t i = 0; i < location->depth; i++) {
 		const struct source_frame *frame = &location->frames[i];
@@ -86,12 +97,15 @@ static int add_range(void *context, const struct code_range *range, struct diag 
 		if (add_function(s->code, frame->function->linkage, frame->unit, &function, diag) <
 		    0)
 			return -1;
+		if (i == 0)
+			host = function;
 		key = line_key(s->code, function, frame->function->first_line, frame->line,
 			       frame->discriminator);
 		chain = hash_u64(chain ^ key);
 		if (add_bytes(s, key, chain, i + 1 == location->depth ? range->bytes : 0, diag) <
 			    0 ||
-		    add_column(s->code, key, frame->column, diag) < 0)
+		    add_column(s->code, key, frame->column, diag) < 0 ||
+		    add_copy(s, host, function, diag) < 0)
 			return -1;
 	}
 	return 0;
@@ -160,6 +174,7 @@ int code_measure(struct code *code, struct binary *binary, discriminator_decoder
 	vec_free(&s.sums);
 	map_free(&s.sum_of_key);
 	map_free(&s.copies);
+	map_free(&s.hosted);
 	return rc;
 }
 
@@ -192,5 +207,6 @@ void code_free(struct code *code)
 	vec_free(&code->functions);
 	vec_free(&code->lines);
 	vec_free(&code->line_keys);
+	vec_free(&code->copies);
 	map_free(&code->columns);
 }

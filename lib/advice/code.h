@@ -37,6 +37,7 @@ struct code {
 	VEC(struct code_function) functions;
 	VEC(struct code_line) lines; /* by function, then place */
 	u64_vec line_keys;
+	u64_vec copies;	    /* pairs of a function and one that is inlined in it at any depth */
 	struct map columns; /* a set */
 	discriminator_decoder *decode;
 };

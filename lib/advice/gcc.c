@@ -19,20 +19,21 @@ static const char *const settings[] = {
 	"-fno-loop-unroll-and-jam",
 	"-fno-tree-loop-distribution",
 	"-fvect-cost-model=very-cheap",
-	/* GCC 12 would inline an indirect call's target without checking that it may. */
+	/* GCC 12 would inline a target unchecked. A later pass still makes calls direct. */
 	"-fno-vpt",
 	/* Without it, GCC 16 takes each function that the profile lacks for cold. */
 	"-fprofile-partial-training",
 	/* The early inliner follows a path by one call a round. */
 	"--param=max-early-inliner-iterations=8",
-	/* The ordinary inliner runs after our paths are in, and knows no context. */
-	"-fno-inline-functions",
-	/* GCC does these before it reads the counts, so in cold code too. */
-	"--param=early-inlining-insns=1",
+};
+
+static const char *const size_settings[] = {
+	/* GCC raises its limits for each call that is hot, as is any that has a count. */
+	"--param=inline-heuristics-hint-percent=100",
+	/* GCC does it before it reads the counts, so in cold code too. */
 	"-fno-partial-inlining",
 	/* GCC still aligns the functions that it compiles for size. */
 	"-fno-align-functions",
-	"-fno-align-jumps",
 };
 
 static const char *const recording_flags[] = {
@@ -117,6 +118,9 @@ static int add_settings(struct compiler *cc, const struct advice *advice, struct
 	for (size_t i = 0; i < COUNT_OF(settings); i++)
 		if (add_if_known(cc, settings[i], out, diag) < 0)
 			return -1;
+	for (size_t i = 0; advice->goal == GOAL_SIZE && i < COUNT_OF(size_settings); i++)
+		if (add_if_known(cc, size_settings[i], out, diag) < 0)
+			return -1;
 	return add_threshold(cc, advice->threshold, out, diag);
 }
 
@@ -136,6 +140,7 @@ const struct backend early_gcc_backend = {
 	.name = "GCC 11 or 12",
 	.recognises = is_early,
 	.decode = no_discriminator,
+	.keeps_copies = true,
 	.recording_flags = recording_flags,
 	.write = write_advice,
 };
@@ -144,6 +149,7 @@ const struct backend gcc_backend = {
 	.name = "GCC 13 to 16",
 	.recognises = is_late,
 	.decode = base_discriminator,
+	.keeps_copies = true,
 	.recording_flags = recording_flags,
 	.write = write_advice,
 };

@@ -7,6 +7,7 @@
 #define FUNCTION_OVERHEAD_BYTES 50
 /* The compiler saw the callee's code and we do not, so its own choice counts this much. */
 #define WAS_INLINED_BONUS 8
+#define KEPT_COPY_SHARE 0.0005 /* of all samples */
 
 static const struct terms {
 	double byte_price; /* the rate of calls that pays for one more byte of code */
@@ -38,6 +39,12 @@ static bool can_inline(const struct advice *a, const struct call_path *call)
 
 	return host != NO_ID &&
 	       (call->was_inlined || code_shares_unit(&a->code, host, call->function));
+}
+
+static bool is_kept(const struct advice *a, const struct call_path *call)
+{
+	return a->keeps_copies && call->was_inlined &&
+	       call->total >= MAX(MIN_PATH_SAMPLES, KEPT_COPY_SHARE * a->evidence.samples);
 }
 
 static bool pays_to_inline(const struct advice *a, const struct call_path *call)
@@ -74,7 +81,7 @@ static bool decide_calls(struct advice *a)
 
 	for (size_t i = a->code.functions.len; i < a->paths.all.len; i++) {
 		struct call_path *call = &a->paths.all.at[i];
-		bool inlined = can_inline(a, call) && pays_to_inline(a, call);
+		bool inlined = can_inline(a, call) && (is_kept(a, call) || pays_to_inline(a, call));
 
 		changed |= inlined != call->inlined;
 		call->inlined = inlined;
@@ -187,7 +194,9 @@ static int grade_functions(struct advice *a, struct arena *arena, struct diag *d
 
 struct policy policy_default(enum goal goal)
 {
-	return (struct policy){ goal, terms_of[goal].threshold, POLICY_MAX_DEPTH };
+	return (struct policy){ .goal = goal,
+				.threshold = terms_of[goal].threshold,
+				.context = POLICY_MAX_DEPTH };
 }
 
 int policy_decide(struct advice *advice, struct policy policy, struct diag *diag)
@@ -198,6 +207,7 @@ int policy_decide(struct advice *advice, struct policy policy, struct diag *diag
 	advice->goal = policy.goal;
 	advice->threshold = policy.threshold;
 	advice->context = policy.context;
+	advice->keeps_copies = policy.keeps_copies;
 	if (choose_paths(advice, diag) < 0)
 		return -1;
 	rc = grade_functions(advice, &scratch, diag);

@@ -14,6 +14,7 @@ struct policy {
 	enum goal goal;
 	uint32_t threshold; /* a cold call is refused only if its callee has more bytes */
 	uint32_t context;   /* the most calls in one inline path, up to POLICY_MAX_DEPTH */
+	bool keeps_copies;  /* inline all that was inlined when recorded and has time under it */
 };
 
 enum heat {
@@ -26,6 +27,7 @@ enum heat {
 struct advice {
 	enum goal goal;
 	uint32_t threshold, context; /* as in the policy */
+	bool keeps_copies;
 	struct code code;
 	struct evidence evidence;
 	struct call_paths paths; /* with their decisions */

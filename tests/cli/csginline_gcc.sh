@@ -80,6 +80,84 @@ test_a_cold_function_is_shrunk_but_a_new_one_is_compiled_as_usual() {
 	cmp new usual
 }
 
+# The policy wants kernel inlined in main, which would leave its own body without counts.
+test_a_function_that_gcc_will_not_inline_keeps_its_counts() {
+	local SOURCES=(apart.c) OPTIONS=(-O2)
+	cat >apart.c <<-EOF
+		static inline __attribute__((always_inline)) int digits(volatile int *x) {
+			int n = 0;
+			for (int left = *x; left; left /= 7) n++;
+			return n;
+		}
+		__attribute__((noinline)) int kernel(volatile int *x) { return digits(x); }
+		int main(void) { for (volatile int i = 1; i < 20000000; i += kernel(&i) > 0) {} }
+	EOF
+	advise "$GCC"
+	csginline --cc "$GCC" --explain base.csg base >rows
+	expect_match rows '^inline .* main:.* -> kernel$'
+	code_of kernel apart.c @pgo/flags >hot
+	expect_match hot mul
+	expect_no_match hot div
+}
+
+test_an_indirect_call_with_one_main_target_is_made_direct() {
+	(($("$GCC" -dumpversion | cut -d. -f1) > 11)) || skip 'GCC 11 cannot'
+	local SOURCES=(pointer.c)
+	cat >pointer.c <<-EOF
+		static int usual(int x) { return x * x % 1000003; }
+		static int rare(int x) { return x + 1; }
+		int (*volatile chosen)(int) = usual;
+		int main(int argc, char **argv) {
+			int x = 0;
+			if (argc > 2) chosen = rare;
+			for (int i = 0; i < 40000000; i++)
+				x = chosen(x & 0xfff);
+			return x != 0;
+		}
+	EOF
+	advise "$GCC"
+	code_of main pointer.c >before
+	code_of main pointer.c @pgo/flags >after
+	expect_no_match before mul
+	expect_match after mul
+	"$GCC" "${OPTIONS[@]}" @pgo/flags -o app pointer.c
+	run 0 ./app
+	run 1 ./app other target
+}
+
+test_decisions_are_checked_against_a_rebuilt_binary() {
+	advise "$GCC"
+	"$GCC" "${OPTIONS[@]}" -g @pgo/flags -o app "${SOURCES[@]}"
+	csginline --cc "$GCC" --check app base.csg base >rows || (($? == 1))
+	expect_match rows '^yes +inline .* scrambler:.* -> scramble$'
+	run 1 csginline --cc "$GCC" --check base base.csg base
+	expect_match stdout '^no +inline .* scrambler:.* -> scramble$'
+}
+
+test_an_older_graph_still_advises_on_what_is_unchanged() {
+	local cflags
+	advise "$GCC"
+	sed '1s/^/\n\n\n/' "${SOURCES[0]}" >contexts.c
+	sed 's|return x / 11;|while (x % 3)\n x /= 11;\n return x;|' "${SOURCES[1]}" >unused.c
+	read -ra cflags < <(csginline --cflags --cc "$GCC")
+	"$GCC" "${OPTIONS[@]}" "${cflags[@]}" -Wl,--build-id -o new contexts.c unused.c
+	run 0 csginline --cc "$GCC" --recorded base -o pgo base.csg new
+	expect_match stderr 'base.csg is of another build'
+	"$GCC" "${OPTIONS[@]}" @pgo/flags -o app contexts.c unused.c
+	expect_equal "$(callees app scrambler)/$(callees app stirrer)" stir/scramble
+	code_of oddly_named unused.c @pgo/flags >edited
+	code_of with_colon unused.c @pgo/flags >cold
+	expect_no_match edited div
+	expect_match cold div
+}
+
+test_only_the_size_goal_holds_back_inlining_and_alignment() {
+	advise "$GCC" --goal speed
+	expect_no_match pgo/flags 'hint-percent|-fno-align'
+	advise "$GCC"
+	expect_match pgo/flags hint-percent
+}
+
 test_flags_serve_each_step_from_any_directory() {
 	local directory=$'new/a b \'c\' "d" \\e $f\ng' source
 	local strict=("${OPTIONS[@]}" -Wall -Wextra -Werror "@../$directory/flags")
