@@ -7,23 +7,29 @@
 
 void report_evidence(const struct evidence *e)
 {
-	size_t distrusted = 0;
+	size_t distrusted = 0, edited = 0;
 
 	cli_note(
 		"%.0f samples; an estimated %.2f%% of the run time is in functions that they missed",
 		e->samples, 100 * e->missed / e->samples);
 	if (e->age == AGE_CURRENT)
 		return;
-	for (size_t i = 0; i < e->functions.len; i++)
+	for (size_t i = 0; i < e->functions.len; i++) {
 		distrusted += e->functions.at[i].match != MATCH_SAME;
+		edited += e->functions.at[i].match == MATCH_EDITED;
+	}
 	cli_note("%s is of another build: %.1f%% of its samples matched", e->graph->name,
 		 100 * e->samples / e->recorded_samples);
 	if (e->age == AGE_COMPARED)
-		cli_note("%zu of %zu functions are new or changed, and are compiled as usual",
-			 distrusted, e->functions.len);
+		cli_note("%zu of %zu functions are new or changed, and are compiled as usual; "
+			 "%zu of them keep their samples",
+			 distrusted, e->functions.len, edited);
 	else
 		cli_note("any function may be new or changed, so none is marked cold; name the "
 			 "binary that was recorded with --recorded, or record again");
+	if (e->is_patchy)
+		cli_note(
+			"so little matched that no call is taken for cold; record again for smaller code");
 }
 
 int report_decisions(const struct explanation *x, const struct evidence *e, bool checked,

@@ -19,8 +19,6 @@ static const struct setting {
 	{ ALWAYS("-profile-summary-hot-count=" TEXT_OF(CLANG_HOT_COUNT)), true },
 	/* For size nothing lies between hot and cold, as there the ordinary limits would hold. */
 	{ { "-profile-summary-cold-count=999", "-profile-summary-cold-count=1" }, true },
-	/* The ordinary inliner runs after our paths are in, and knows no context. */
-	{ { "-hot-callsite-threshold=100", "-hot-callsite-threshold=500" }, false },
 	/* Timer samples are noisy: have the counts of the blocks made consistent. */
 	{ ALWAYS("-sample-profile-use-profi"), false },
 	{ ALWAYS("-enable-ext-tsp-block-placement"), false },
@@ -91,6 +89,18 @@ static int add_option(struct compiler *cc, const char *option, bool is_needed, s
 	return rc;
 }
 
+/*
+ * The ordinary inliner runs after our paths are in, and knows no context. Where many paths are
+ * lost it must do their work, and gets the limit of -O2.
+ */
+static const char *hot_limit(const struct advice *advice)
+{
+	if (advice->goal == GOAL_SPEED)
+		return "-hot-callsite-threshold=500";
+	return advice->evidence.is_patchy ? "-hot-callsite-threshold=225"
+					  : "-hot-callsite-threshold=100";
+}
+
 static int add_settings(struct compiler *cc, const struct advice *advice, struct flagfile *out,
 			struct diag *diag)
 {
@@ -105,7 +115,8 @@ static int add_settings(struct compiler *cc, const struct advice *advice, struct
 	/* The inliner charges 5 for an instruction, which takes about 4 bytes. */
 	snprintf(cold_limit, sizeof cold_limit, "-inline-cold-callsite-threshold=%" PRIu32,
 		 advice->threshold * 5 / 4);
-	if (add_option(cc, cold_limit, false, out, diag) < 0)
+	if (add_option(cc, cold_limit, false, out, diag) < 0 ||
+	    add_option(cc, hot_limit(advice), false, out, diag) < 0)
 		return -1;
 	return has_option(cc, "-force-attribute=f:minsize", true, diag);
 }

@@ -13,6 +13,8 @@
 
 #include "advice/counts.h"
 
+_Static_assert(COUNT_IN_DOUBT >= CLANG_HOT_COUNT, "a line in doubt must not be cold");
+
 struct writer {
 	const struct advice *advice;
 	struct buffer *out;

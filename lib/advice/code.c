@@ -4,7 +4,7 @@
 #include "base/sort.h"
 
 struct line_sum {
-	uint64_t key, bytes;
+	uint64_t key, bytes, marks, shape;
 	uint32_t copies;
 };
 
@@ -38,17 +38,20 @@ static int add_function(struct code *code, const char *name, uint32_t unit, uint
 	return 0;
 }
 
-static int add_bytes(struct survey *s, uint64_t key, uint64_t chain, uint64_t bytes,
+static int find_sum(struct survey *s, uint64_t key, uint32_t *id, struct diag *diag)
+{
+	*id = map_get(&s->sum_of_key, key);
+	if (*id != NO_ID)
+		return 0;
+	*id = (uint32_t)s->sums.len;
+	if (vec_push(&s->sums, ((struct line_sum){ .key = key }), diag) < 0)
+		return -1;
+	return map_put(&s->sum_of_key, key, *id, diag);
+}
+
+static int add_bytes(struct survey *s, uint32_t id, uint64_t chain, uint64_t bytes,
 		     struct diag *diag)
 {
-	uint32_t id = map_get(&s->sum_of_key, key);
-
-	if (id == NO_ID) {
-		id = (uint32_t)s->sums.len;
-		if (vec_push(&s->sums, ((struct line_sum){ .key = key }), diag) < 0 ||
-		    map_put(&s->sum_of_key, key, id, diag) < 0)
-			return -1;
-	}
 	s->sums.at[id].bytes += bytes;
 	if (bytes == 0 || map_get(&s->copies, chain) != NO_ID)
 		return 0;
@@ -63,13 +66,20 @@ static uint64_t hash_column(uint64_t key, uint32_t column)
 	return hash_bytes(BYTES_OF(parts));
 }
 
-static int add_column(struct code *code, uint64_t key, uint32_t column, struct diag *diag)
+static void add_mark(struct line_sum *sum, uint64_t number)
 {
-	uint64_t hash = hash_column(key, column);
+	sum->marks |= (uint64_t)1 << number % 64;
+}
+
+static int add_column(struct code *code, struct line_sum *sum, uint32_t column, struct diag *diag)
+{
+	uint64_t key = sum->key, hash = hash_column(key, column);
 
 	if (pair_low(key) == NO_ID || map_get(&code->columns, hash) != NO_ID)
 		return 0;
 	code->functions.at[pair_high(key)].shape += hash_column(pair_low(key), column);
+	sum->shape += hash_column(place_discriminator(pair_low(key)), column);
+	add_mark(sum, column);
 	return map_put(&code->columns, hash, 0, diag);
 }
 
@@ -87,7 +97,7 @@ static int add_range(void *context, const struct code_range *range, struct diag 
 	struct survey *s = context;
 	const struct source_location *location = &range->location;
 	uint64_t chain = hash_u64(range->symbol->address);
-	uint32_t host = NO_ID;
+	uint32_t host = NO_ID, sum = NO_ID;
 
 	for (size_t i = 0; i < location->depth; i++) {
 		const struct source_frame *frame = &location->frames[i];
@@ -99,13 +109,16 @@ static int add_range(void *context, const struct code_range *range, struct diag 
 			return -1;
 		if (i == 0)
 			host = function;
+		if (sum != NO_ID)
+			add_mark(&s->sums.at[sum], hash_bytes(span_of(frame->function->linkage)));
 		key = line_key(s->code, function, frame->function->first_line, frame->line,
 			       frame->discriminator);
 		chain = hash_u64(chain ^ key);
-		if (add_bytes(s, key, chain, i + 1 == location->depth ? range->bytes : 0, diag) <
+		if (find_sum(s, key, &sum, diag) < 0 ||
+		    add_bytes(s, sum, chain, i + 1 == location->depth ? range->bytes : 0, diag) <
 			    0 ||
-		    add_column(s->code, key, frame->column, diag) < 0 ||
-		    add_copy(s, host, function, diag) < 0)
+		    add_copy(s, host, function, diag) < 0 ||
+		    add_column(s->code, &s->sums.at[sum], frame->column, diag) < 0)
 			return -1;
 	}
 	return 0;
@@ -151,8 +164,8 @@ static int list_lines(struct survey *s, struct diag *diag)
 		double bytes = (double)sum->bytes / MAX(sum->copies, 1);
 
 		code->line_keys.at[i] = sum->key;
-		code->lines.at[i] =
-			(struct code_line){ pair_high(sum->key), pair_low(sum->key), bytes };
+		code->lines.at[i] = (struct code_line){ pair_high(sum->key), pair_low(sum->key),
+							bytes, sum->marks, sum->shape };
 		if (function->end_line == 0)
 			function->first_line = i;
 		function->end_line = i + 1;

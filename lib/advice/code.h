@@ -21,6 +21,9 @@ struct code_line {
 	uint32_t function;
 	uint32_t place; /* NO_ID for code that has no line */
 	double bytes;	/* of the average copy, without what was inlined there */
+	/* What to know it by after an edit has moved it. */
+	uint64_t marks; /* a bit for each of its columns and inlined callees, modulo 64 */
+	uint64_t shape; /* a hash of its discriminator and columns */
 };
 
 struct code_function {

@@ -60,6 +60,8 @@ int counts_of_body(struct body_counts *counts, const struct advice *advice, uint
 		line.end_call = end;
 		/* The callees prove that the line ran, but tell less exactly how often. */
 		line.count = own ? MAX(own, entries / 2) : entries;
+		if (advice->evidence.lines.at[id].in_doubt)
+			line.count = MAX(line.count, COUNT_IN_DOUBT);
 		if (line.place != NO_ID && vec_push(&counts->lines, line, diag) < 0)
 			return -1;
 	}

@@ -4,6 +4,9 @@
 
 #include "advice/policy.h"
 
+/* No back end takes this count for cold. */
+#define COUNT_IN_DOUBT 1000
+
 struct call_count {
 	uint32_t site, path;
 	uint64_t entries;

@@ -4,6 +4,7 @@
 
 #define HOW_TO_RECORD "csgrecord"
 #define MAX_MISSED_SHARE 0.1
+#define MAX_UNMATCHED_SHARE 0.25
 
 static int find_scale(struct evidence *e, struct diag *diag)
 {
@@ -81,6 +82,18 @@ static void estimate_missed(struct evidence *e)
 			e->functions.at[i].missed = e->missed / (double)MAX(unsampled, 1);
 }
 
+/*
+ * Refusing cold calls costs some time, which the hot paths win back. Where many of those are lost,
+ * only the cost would remain.
+ */
+static void doubt_if_patchy(struct evidence *e)
+{
+	e->is_patchy = e->age != AGE_CURRENT &&
+		       e->samples < (1 - MAX_UNMATCHED_SHARE) * e->recorded_samples;
+	for (size_t i = 0; i < e->lines.len && e->is_patchy; i++)
+		e->lines.at[i].in_doubt = true;
+}
+
 int evidence_gather(struct evidence *e, const struct graph *graph, const struct code *code,
 		    const struct subject *subject, const char *build_id, struct diag *diag)
 {
@@ -97,6 +110,7 @@ int evidence_gather(struct evidence *e, const struct graph *graph, const struct 
 	callerless = weigh_lines(e);
 	weigh_functions(e);
 	estimate_missed(e);
+	doubt_if_patchy(e);
 	if (e->samples + 0.5 < EVIDENCE_MIN_SAMPLES)
 		return diag_file(diag, graph->name,
 				 "only %.0f samples fall in %s, and at least %d must; record a few "

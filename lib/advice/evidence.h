@@ -24,6 +24,7 @@ enum age {
 enum match {
 	MATCH_SAME,
 	MATCH_LIKELY,  /* its samples fit, if it has any, but it may have gained code */
+	MATCH_EDITED,  /* its samples are moved to the lines that it still has */
 	MATCH_CHANGED, /* or new; its samples are left out */
 };
 
@@ -33,8 +34,9 @@ struct frame_evidence {
 };
 
 struct line_evidence {
-	double self; /* in all contexts together */
-	bool calls;  /* some stack goes on from here */
+	double self;   /* in all contexts together */
+	bool calls;    /* some stack goes on from here */
+	bool in_doubt; /* after an edit, so that a lack of samples does not make it cold */
 };
 
 struct function_evidence {
@@ -57,6 +59,7 @@ struct evidence {
 	double recorded_samples; /* those, and the ones in code that has changed since */
 	double missed;		 /* the sum over the functions */
 	enum age age;
+	bool is_patchy; /* so many samples matched no line that every line is in doubt */
 };
 
 /* Refuses a graph of another program, or one that says too little. */

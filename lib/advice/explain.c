@@ -45,7 +45,9 @@ static int add_function(struct explainer *x, uint32_t function, struct diag *dia
 			      .samples = a->evidence.functions.at[function].self,
 			      .bytes = a->code.functions.at[function].bytes };
 
-	if (a->evidence.functions.at[function].match != MATCH_SAME)
+	if (a->evidence.functions.at[function].match == MATCH_EDITED)
+		d.reason = "edited, with its samples moved";
+	else if (a->evidence.functions.at[function].match != MATCH_SAME)
 		d.reason = "may be new or changed";
 	else if (!a->evidence.functions.at[function].ran)
 		d.reason = heat == HEAT_COLD ? "never sampled" : "may have been missed";
@@ -109,6 +111,7 @@ static int add_unsampled_calls(struct explainer *x, uint32_t body, struct diag *
 		struct trail unused;
 
 		if (a->evidence.functions.at[call.function].match != MATCH_CHANGED &&
+		    !a->evidence.lines.at[call.site].in_doubt &&
 		    add_call(x, &call, &unused, diag) < 0)
 			return -1;
 	}

@@ -1,14 +1,19 @@
 #include "advice/match.h"
 
+#include "advice/align.h"
+
 /* Below these shares of the samples, a graph is taken to be of another program. */
 #define MIN_NAMED_SHARE 0.5
 #define MIN_MATCHED_SHARE 0.1
+#define MIN_EDITED_SAMPLES 3
 
 struct matching {
 	struct evidence *e;
 	const struct subject *subject;
 	u32_vec function_of; /* by function of the graph: that of the code, or NO_ID */
 	VEC(bool) is_own;    /* by module */
+	struct code old;     /* of the recorded binary, if that is another and at hand */
+	struct alignment alignment;
 };
 
 static struct function function_at(const struct graph *g, uint32_t frame)
@@ -70,6 +75,21 @@ static int find_likest_module(const struct matching *m, uint32_t *best, struct d
 	return 0;
 }
 
+static uint32_t find_line(const struct matching *m, struct frame frame, uint32_t first_line)
+{
+	const struct code *code = m->e->code;
+	uint32_t id = m->function_of.at[frame.function], line;
+
+	if (m->e->functions.at[id].match != MATCH_EDITED || frame.line == 0)
+		return code_find_line(code, id, first_line, frame.line, frame.discriminator);
+	id = strtab_find(&m->old.names, strtab_get(&code->names, id));
+	line = code_find_line(&m->old, id, first_line, frame.line, frame.discriminator);
+	if (line == NO_ID)
+		return NO_ID;
+	return alignment_find(&m->alignment, code, line,
+			      place_discriminator(m->old.lines.at[line].place), frame.column);
+}
+
 /* Returns the share of the frames that fit no line. Only an edit explains one in another build. */
 static double place_frames(struct matching *m)
 {
@@ -83,8 +103,7 @@ static double place_frames(struct matching *m)
 		bool is_own = m->is_own.at[function.module];
 
 		if (is_own && id != NO_ID)
-			line = code_find_line(e->code, id, function.first_line, frame.line,
-					      frame.discriminator);
+			line = find_line(m, frame, function.first_line);
 		e->frames.at[i] = (struct frame_evidence){ line, frame.flags };
 		if (!is_own || frame.line == 0)
 			continue;
@@ -98,24 +117,80 @@ static double place_frames(struct matching *m)
 	return own ? (double)lost / (double)own : 1;
 }
 
+static int follow_edit(struct matching *m, uint32_t id, struct diag *diag)
+{
+	struct evidence *e = m->e;
+	const struct code_function *function = &e->code->functions.at[id];
+	struct version old = { &m->old,
+			       strtab_find(&m->old.names, strtab_get(&e->code->names, id)) };
+	int rc = old.function == NO_ID
+			 ? 0
+			 : alignment_add(&m->alignment, old, (struct version){ e->code, id }, diag);
+
+	if (rc <= 0)
+		return rc;
+	e->functions.at[id].match = MATCH_EDITED;
+	for (uint32_t i = function->first_line; i < function->end_line; i++)
+		e->lines.at[i].in_doubt = !m->alignment.is_intact.at[i];
+	return 0;
+}
+
+/* Adds up, by function, the samples that end in it or in what was inlined into it. */
+static int count_samples(const struct matching *m, double *samples, struct arena *arena,
+			 struct diag *diag)
+{
+	const struct graph *g = m->e->graph;
+	double *within = arena_zeroed(arena, g->node_count, sizeof *within, diag);
+
+	if (!within)
+		return -1;
+	for (uint32_t node = g->node_count - 1; node > 0; node--) {
+		struct frame frame = graph_frame(g, graph_node_frame(g, node));
+		uint32_t id = m->function_of.at[frame.function];
+
+		within[node] += evidence_self(m->e, node);
+		if (frame.flags & FRAME_INLINED)
+			within[graph_node_parent(g, node)] += within[node];
+		if (id != NO_ID && m->is_own.at[graph_function(g, frame.function).module])
+			samples[id] += within[node];
+	}
+	return 0;
+}
+
+/* Counts would only make a function with hardly any samples look cold, so that gets none. */
+static int follow_hot_edits(struct matching *m, struct diag *diag)
+{
+	struct evidence *e = m->e;
+	struct arena scratch = { 0 };
+	double *samples = arena_zeroed(&scratch, e->functions.len, sizeof *samples, diag);
+	int rc = samples ? count_samples(m, samples, &scratch, diag) : -1;
+
+	if (rc == 0)
+		rc = alignment_init(&m->alignment, &m->old, e->code, diag);
+	for (uint32_t i = 0; i < e->functions.len && rc == 0; i++)
+		if (e->functions.at[i].match == MATCH_CHANGED && samples[i] >= MIN_EDITED_SAMPLES)
+			rc = follow_edit(m, i, diag);
+	arena_free(&scratch);
+	return rc;
+}
+
 static int compare_with(struct matching *m, struct binary *recorded, struct diag *diag)
 {
 	struct evidence *e = m->e;
-	struct code old = { 0 };
-	int rc = code_measure(&old, recorded, e->code->decode, diag);
 
-	if (rc == 0 && old.functions.len > 0) {
-		e->age = AGE_COMPARED;
-		for (uint32_t i = 0; i < e->functions.len; i++) {
-			uint32_t id = strtab_find(&old.names, strtab_get(&e->code->names, i));
-			bool same = id != NO_ID &&
-				    old.functions.at[id].shape == e->code->functions.at[i].shape;
+	if (code_measure(&m->old, recorded, e->code->decode, diag) < 0)
+		return -1;
+	if (m->old.functions.len == 0)
+		return 0;
+	e->age = AGE_COMPARED;
+	for (uint32_t i = 0; i < e->functions.len; i++) {
+		uint32_t id = strtab_find(&m->old.names, strtab_get(&e->code->names, i));
+		bool same = id != NO_ID &&
+			    m->old.functions.at[id].shape == e->code->functions.at[i].shape;
 
-			e->functions.at[i].match = same ? MATCH_SAME : MATCH_CHANGED;
-		}
+		e->functions.at[i].match = same ? MATCH_SAME : MATCH_CHANGED;
 	}
-	code_free(&old);
-	return rc;
+	return follow_hot_edits(m, diag);
 }
 
 static int compare_with_named(struct matching *m, const char *path, struct diag *diag)
@@ -225,5 +300,7 @@ int match_frames(struct evidence *e, const struct subject *subject, const char *
 	}
 	vec_free(&m.function_of);
 	vec_free(&m.is_own);
+	code_free(&m.old);
+	alignment_free(&m.alignment);
 	return rc;
 }

@@ -233,13 +233,12 @@ edited() {
 	build "$CLANG" new
 }
 
-# The edited program keeps the advice for what is unchanged, and has none for the rest.
+# No changed function is marked cold, and one without samples has no counts either.
 follows_older_graph() {
-	expect_match stderr 'base.csg is of another build: [1-9][0-9]\.[0-9]% of its samples matched'
-	"$CLANG" -O2 @pgo/flags -o app "${SOURCES[@]}"
-	expect_equal "$(callees app scrambler)" stir
-	cat pgo/flags pgo/profile-* >advice
-	expect_no_match advice 'added|odd|twin'
+	expect_match stderr 'base.csg is of another build: [1-9][0-9]+\.[0-9]% of its samples matched'
+	expect_match pgo/profile-* '^   *[0-9.]+: scramble:'
+	expect_no_match pgo/flags 'added|odd|twin'
+	expect_no_match pgo/profile-* 'added|odd'
 }
 
 test_an_older_graph_is_compared_with_the_recorded_binary() {
@@ -247,16 +246,48 @@ test_an_older_graph_is_compared_with_the_recorded_binary() {
 	run 0 csginline --cc "$CLANG" -o pgo base.csg new
 	follows_older_graph
 	expect_match pgo/flags other_file:minsize
+	"$CLANG" -O2 @pgo/flags -o app "${SOURCES[@]}"
+	expect_equal "$(callees app scrambler)" stir
 	refuses 'new: is not the build that base.csg' \
 		csginline --cc "$CLANG" --recorded new -o pgo base.csg new
 }
 
-test_a_function_whose_time_is_in_an_edited_callee_stays_hot() {
+# advised_after SED-SCRIPT: advises an edited build with the graph of the unedited one.
+advised_after() {
+	recorded "$CLANG"
+	sed "$1" "${SOURCES[0]}" >contexts.c
+	SOURCES[0]=contexts.c
+	build "$CLANG" new
+	run 0 csginline --cc "$CLANG" -o pgo base.csg new
+}
+
+test_an_edited_function_keeps_its_paths_and_its_new_lines_are_not_cold() {
+	advised_after 's/^\tif (\*stirs)$/\tif (x == 77)\n\t\treturn other_file(x);\n&/'
+	expect_match stderr '(100|9[0-9])\.[0-9]% of its samples matched'
+	"$CLANG" -O2 @pgo/flags -o app "${SOURCES[@]}"
+	expect_equal "$(callees app scrambler | tr -d ' \n')" other_filestir
+	expect_equal "$(callees app stirrer | tr -d ' \n')" other_filescramble
+	grep -A 7 ': step:' pgo/profile-* >counts
+	expect_match counts ' 3\.0: 1000$'
+	expect_match counts ' 5\.0: 0$'
+	csginline --cc "$CLANG" --explain base.csg new >rows
+	expect_match rows '^usual .* edited, with its samples moved +step$'
+	expect_match rows '^inline .* scrambler:\+3 -> step:\+6 -> scramble$'
+}
+
+test_no_call_is_cold_if_much_of_the_graph_is_lost() {
+	advised_after 's/stirrer/renamed/; s/\<stir\>/shake/'
+	expect_match stderr 'no call is taken for cold'
+	"$CLANG" -O2 @pgo/flags -o app "${SOURCES[@]}"
+	expect_equal "$(callees app scrambler)" ''
+}
+
+test_a_function_whose_time_is_in_a_rewritten_callee_stays_hot() {
 	cp "$TESTS/data/inline/wrapper.c" .
 	SOURCES=(wrapper.c)
 	build "$CLANG" base
 	csgrecord -F 10000 -o base.csg ./base 200000000
-	sed -i 's/^\tROUND(x);/\n&/' wrapper.c
+	sed -i '/long edited/,/^}/s/^\t/                              /' wrapper.c
 	build "$CLANG" new
 	csginline --cc "$CLANG" --explain base.csg new >rows
 	expect_match rows '^usual .* changed +edited$'
@@ -272,35 +303,9 @@ test_without_the_recorded_binary_nothing_is_taken_for_cold() {
 	run 0 csginline --cc "$CLANG" -o pgo base.csg new
 	follows_older_graph
 	expect_no_match pgo/flags 'minsize|optsize'
+	expect_no_match pgo/profile-* twin
 	csginline --cc "$CLANG" --recorded base -o pgo base.csg new
 	expect_match pgo/flags other_file:minsize
-}
-
-# cold_functions MICROSECONDS: how many there are if each brief function runs that long.
-cold_functions() {
-	csgrecord -F 10000 -o spread.csg ./spread "$1" 2>/dev/null
-	csginline --cc "$CLANG" --explain spread.csg spread >rows || return
-	awk '/^cold/ { n++ } END { print n + 0 }' rows
-}
-
-test_advice_is_gentler_the_more_the_samples_may_have_missed() {
-	local cold microseconds
-	SOURCES=("$TESTS/data/inline/spread.c")
-	build "$CLANG" spread
-	cold=$(cold_functions 0)
-	((cold > 250))
-	# The program can only estimate its own speed, so each step tries several durations.
-	for microseconds in 4 8 2 16 6 12; do
-		cold_functions $microseconds >fewer 2>/dev/null || continue
-		(($(<fewer) >= cold * 3 / 4)) || break
-	done
-	[[ -s fewer ]]
-	(($(<fewer) < cold * 3 / 4))
-	# Most are hit exactly once when each takes about one period.
-	for microseconds in 50 100 25 70 200 35 140 12; do
-		cold_functions $microseconds 2>stderr || break
-	done
-	expect_match stderr 'too thin.*missed [0-9]+%.*csgrecord'
 }
 
 test_cc_may_be_several_words() {

@@ -29,7 +29,7 @@ static void add_function(struct code *code, char name)
 	assert_ok(strtab_add(&code->names, BYTES_OF(name), &id, &diag));
 	assert_ok(vec_push(&code->functions, function, &diag));
 	for (uint32_t i = 0; i < LINES; i++) {
-		struct code_line line = { id, i << 16, LINE_BYTES };
+		struct code_line line = { .function = id, .place = i << 16, .bytes = LINE_BYTES };
 
 		assert_ok(vec_push(&code->lines, line, &diag));
 		assert_ok(vec_push(&code->line_keys, pair_of(id, line.place), &diag));
@@ -201,6 +201,43 @@ TEST(a_difference_of_profiles_is_refused)
 	assert_fault(gather(), "negative weights");
 }
 
+/* Starts anew with one long function and many brief ones, of which some have one sample. */
+static void spread_samples(int hit_once)
+{
+	enum { BRIEF = 140 };
+
+	stop(NULL);
+	assert_ok(start(NULL));
+	for (int i = FUNCTIONS; i <= BRIEF; i++)
+		add_function(&advice.code, (char)('a' + i));
+	add_stack(" a1 a0", 600);
+	for (int i = 1; i <= hit_once; i++)
+		add_stack((char[]){ ' ', 'a', '1', ' ', (char)('a' + i), '0', 0 }, 1);
+}
+
+static double cold_share_of_unsampled(int hit_once)
+{
+	double cold = 0, unsampled = 0;
+
+	spread_samples(hit_once);
+	advise();
+	for (size_t i = 1 + (size_t)hit_once; i < advice.heat.len; i++) {
+		unsampled++;
+		cold += advice.heat.at[i] == HEAT_COLD;
+	}
+	return cold / unsampled;
+}
+
+TEST(advice_is_gentler_the_more_the_samples_may_have_missed)
+{
+	double some = cold_share_of_unsampled(20), many = cold_share_of_unsampled(60);
+
+	assert_true(cold_share_of_unsampled(0) == 1);
+	assert_true(many < some && some < 1);
+	spread_samples(100);
+	assert_fault(gather(), "too thin: its samples may have missed 14%");
+}
+
 TEST(each_sample_lands_in_one_body_that_is_built)
 {
 	double wanted[FUNCTIONS] = { 0 }, got[FUNCTIONS] = { 0 };
@@ -243,6 +280,7 @@ int main(void)
 		CASE(a_callee_in_another_unit_keeps_its_samples),
 		CASE(recursion_is_not_unrolled),
 		CASE(a_difference_of_profiles_is_refused),
+		CASE(advice_is_gentler_the_more_the_samples_may_have_missed),
 		CASE(each_sample_lands_in_one_body_that_is_built),
 	};
 
