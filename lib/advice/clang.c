@@ -25,6 +25,10 @@ static const struct setting {
 	/* Give each hot opcode of an interpreter a jump of its own, which predicts better. */
 	{ { NULL, "-tail-dup-pred-size=1000" }, false },
 	{ { NULL, "-tail-dup-succ-size=1000" }, false },
+	{ { NULL, "-enable-dfa-jump-thread" }, false },
+	/* What both arms of a branch do is done once, before or after them. */
+	{ { "-hoist-common-insts", NULL }, false },
+	{ { "-sink-common-insts", NULL }, false },
 	/*
 	 * A loop that is compiled for size may have no scalar tail, so the vectoriser would guard
 	 * the store of each lane with a branch, which makes a small cold loop many times bigger.

@@ -3,7 +3,7 @@
 #include "advice/rates.h"
 
 #define MAX_INLINED_BYTES 2000
-#define MIN_PATH_SAMPLES 3 /* fewer may be chance */
+#define FEW_SAMPLES 3 /* fewer may be chance */
 #define FUNCTION_OVERHEAD_BYTES 50
 /* The compiler saw the callee's code and we do not, so its own choice counts this much. */
 #define WAS_INLINED_BONUS 8
@@ -15,9 +15,10 @@ static const struct terms {
 	 */
 	double cold_share, warm_share;
 	uint32_t threshold;
+	uint32_t min_samples; /* of a path that is inlined */
 } terms_of[] = {
-	[GOAL_SIZE] = { 1e-7, 0.005, 0.02, 12 },
-	[GOAL_SPEED] = { 2e-8, 0.001, 0.005, 36 },
+	[GOAL_SIZE] = { 3e-8, 0.005, 0.02, 12, FEW_SAMPLES },
+	[GOAL_SPEED] = { 1e-8, 0.0002, 0.001, 36, 1 },
 };
 
 /* The function whose own body the call would end up in, or NO_ID if it recurses or is too deep. */
@@ -44,11 +45,12 @@ static bool can_inline(const struct advice *a, const struct call_path *call)
 static bool is_kept(const struct advice *a, const struct call_path *call)
 {
 	return a->keeps_copies && call->was_inlined &&
-	       call->total >= MAX(MIN_PATH_SAMPLES, KEPT_COPY_SHARE * a->evidence.samples);
+	       call->total >= MAX(FEW_SAMPLES, KEPT_COPY_SHARE * a->evidence.samples);
 }
 
 static bool pays_to_inline(const struct advice *a, const struct call_path *call)
 {
+	const struct terms *terms = &terms_of[a->goal];
 	double growth = a->code.functions.at[call->function].bytes - CALL_BYTES;
 	double gain =
 		rate_of_entry(&a->evidence, call) * (call->was_inlined ? WAS_INLINED_BONUS : 1);
@@ -56,9 +58,9 @@ static bool pays_to_inline(const struct advice *a, const struct call_path *call)
 	if (a->code.functions.at[call->function].bytes <= a->threshold)
 		return call->total > 0;
 	if (growth <= 0)
-		return call->total >= MIN_PATH_SAMPLES;
-	return call->self >= MIN_PATH_SAMPLES && growth < MAX_INLINED_BYTES &&
-	       gain >= growth * terms_of[a->goal].byte_price;
+		return call->total >= terms->min_samples;
+	return call->self >= terms->min_samples && growth < MAX_INLINED_BYTES &&
+	       gain >= growth * terms->byte_price;
 }
 
 const char *policy_reason(const struct advice *a, const struct call_path *call)
@@ -71,7 +73,8 @@ const char *policy_reason(const struct advice *a, const struct call_path *call)
 		return "recursive or too deep";
 	if (!can_inline(a, call))
 		return "in another unit";
-	return call->self < MIN_PATH_SAMPLES ? "too few samples" : "too rare for its bytes";
+	return call->self < terms_of[a->goal].min_samples ? "too few samples"
+							  : "too rare for its bytes";
 }
 
 /* Returns whether a decision changed. */
