@@ -5,20 +5,19 @@
 #define MAX_INLINED_BYTES 2000
 #define FEW_SAMPLES 3 /* fewer may be chance */
 #define FUNCTION_OVERHEAD_BYTES 50
-/* The compiler saw the callee's code and we do not, so its own choice counts this much. */
-#define WAS_INLINED_BONUS 8
 #define KEPT_COPY_SHARE 0.0005 /* of all samples */
 
 static const struct terms {
 	double byte_price; /* the rate of calls that pays for one more byte of code */
-	/* The shares of all samples that cold functions, and cold and warm ones together, may hold.
-	 */
+	/* The compiler saw the callee's code and we do not, so its own choice counts this much. */
+	double was_inlined_bonus;
+	/* The shares of all samples that cold functions, and those and warm ones, may hold. */
 	double cold_share, warm_share;
 	uint32_t threshold;
 	uint32_t min_samples; /* of a path that is inlined */
 } terms_of[] = {
-	[GOAL_SIZE] = { 3e-8, 0.005, 0.02, 12, FEW_SAMPLES },
-	[GOAL_SPEED] = { 1e-8, 0.0002, 0.001, 36, 1 },
+	[GOAL_SIZE] = { 5e-8, 3, 0.01, 0.02, 12, FEW_SAMPLES },
+	[GOAL_SPEED] = { 1e-8, 8, 0.0002, 0.001, 36, 1 },
 };
 
 /* The function whose own body the call would end up in, or NO_ID if it recurses or is too deep. */
@@ -52,8 +51,8 @@ static bool pays_to_inline(const struct advice *a, const struct call_path *call)
 {
 	const struct terms *terms = &terms_of[a->goal];
 	double growth = a->code.functions.at[call->function].bytes - CALL_BYTES;
-	double gain =
-		rate_of_entry(&a->evidence, call) * (call->was_inlined ? WAS_INLINED_BONUS : 1);
+	double gain = rate_of_entry(&a->evidence, call) *
+		      (call->was_inlined ? terms->was_inlined_bonus : 1);
 
 	if (a->code.functions.at[call->function].bytes <= a->threshold)
 		return call->total > 0;
