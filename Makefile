@@ -21,7 +21,7 @@ LINK = $(CC) -pthread $(SANITIZE_FLAGS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 LIBS = -ldw -lelf -liberty -lpcre2-8 -ljansson -lpfm -lxxhash -ldeflate -lzstd -lz -lm $(LDLIBS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
-PROGRAMS = $(patsubst cmd/%/main.c,$(BUILD)/bin/%,$(wildcard cmd/*/main.c))
+BINARIES = $(patsubst cmd/%/main.c,$(BUILD)/bin/%,$(wildcard cmd/*/main.c))
 LIBRARY = $(BUILD)/libcsgtools.a
 # csgrecord looks for it at this place relative to itself, here and when installed.
 PRELOAD = $(BUILD)/lib/csgtools/csgrecord-timer.so
@@ -36,7 +36,7 @@ WITH_PROGRAMS = PATH="$(abspath $(BUILD)/bin):$(abspath $(BUILD)/bench-tools):$$
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
-all: $(PROGRAMS) $(PRELOAD)
+all: $(BINARIES) $(PRELOAD)
 
 setup:
 	packaging/setup
@@ -137,7 +137,7 @@ format:
 	@$(CLANG_FORMAT) -i $(C_FILES)
 
 install: all
-	install -D -m 755 -t '$(DESTDIR)$(PREFIX)/bin' $(PROGRAMS)
+	install -D -m 755 -t '$(DESTDIR)$(PREFIX)/bin' $(BINARIES)
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/lib/csgtools' $(PRELOAD)
 	for page in man/*.[1-9]; do \
 		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}" $$page || exit; done

@@ -3,6 +3,7 @@
 #include "advice/match.h"
 
 #define HOW_TO_RECORD "csgrecord"
+#define MAX_STUMP_FRAMES 4
 #define MAX_MISSED_SHARE 0.1
 #define MAX_UNMATCHED_SHARE 0.25
 
@@ -23,30 +24,51 @@ static int find_scale(struct evidence *e, struct diag *diag)
 	return 0;
 }
 
-/* Returns the weight of the samples in the code whose stack is one machine frame. */
-static double weigh_lines(struct evidence *e)
+static void weigh_lines(struct evidence *e)
 {
 	const struct graph *g = e->graph;
-	uint32_t called_end = 0; /* the end of the latest subtree that a real call leads to */
-	double callerless = 0;
 
 	for (uint32_t node = 1; node < g->node_count; node++) {
 		struct frame_evidence frame = evidence_frame(e, node);
 		double self = evidence_self(e, node);
-		bool has_caller = node < called_end || (graph_node_parent(g, node) != 0 &&
-							!(frame.flags & FRAME_INLINED));
 
-		if (has_caller)
-			called_end = MAX(called_end, graph_node_end(g, node));
 		if (frame.line == NO_ID)
 			continue;
 		e->lines.at[frame.line].self += self;
 		e->lines.at[frame.line].calls |= graph_node_end(g, node) > node + 1;
 		e->functions.at[e->code->lines.at[frame.line].function].ran = true;
 		e->samples += self;
-		callerless += has_caller ? 0 : self;
 	}
-	return callerless;
+}
+
+/*
+ * The samples in the code that have no caller. Without frame pointers csgrecord still finds the
+ * nearest callers, so where most stacks are cut short, a few count as none.
+ */
+static double weigh_stumps(const struct evidence *e)
+{
+	const struct graph *g = e->graph;
+	int64_t all = g->columns[graph_count_column(g)].magnitude;
+	size_t longest = g->cut_short > (uint64_t)all / 2 ? MAX_STUMP_FRAMES : 1, depth = 0;
+	uint32_t ends[MAX_STUMP_FRAMES]; /* of the subtrees of the stack's machine frames */
+	double stumps = 0;
+
+	for (uint32_t node = 1; node < g->node_count;) {
+		struct frame_evidence frame = evidence_frame(e, node);
+
+		while (depth > 0 && ends[depth - 1] <= node)
+			depth--;
+		if (depth == 0 || !(frame.flags & FRAME_INLINED)) {
+			if (depth == longest) {
+				node = graph_node_end(g, node);
+				continue;
+			}
+			ends[depth++] = graph_node_end(g, node);
+		}
+		stumps += frame.line == NO_ID ? 0 : evidence_self(e, node);
+		node++;
+	}
+	return stumps;
 }
 
 static void weigh_functions(struct evidence *e)
@@ -98,7 +120,6 @@ int evidence_gather(struct evidence *e, const struct graph *graph, const struct 
 		    const struct subject *subject, const char *build_id, struct diag *diag)
 {
 	const char *path = subject->path;
-	double callerless;
 
 	e->graph = graph;
 	e->code = code;
@@ -107,7 +128,7 @@ int evidence_gather(struct evidence *e, const struct graph *graph, const struct 
 	    vec_resize(&e->functions, code->functions.len, diag) < 0 || find_scale(e, diag) < 0 ||
 	    match_frames(e, subject, build_id, diag) < 0)
 		return -1;
-	callerless = weigh_lines(e);
+	weigh_lines(e);
 	weigh_functions(e);
 	estimate_missed(e);
 	doubt_if_patchy(e);
@@ -122,7 +143,7 @@ int evidence_gather(struct evidence *e, const struct graph *graph, const struct 
 			"is too thin: its samples may have missed %.0f%% of the run time of %s; "
 			"record ten times as much work with `" HOW_TO_RECORD " -F 10000`",
 			100 * e->missed / e->samples, path);
-	if (callerless > e->samples / 2)
+	if (weigh_stumps(e) > e->samples / 2)
 		return diag_file(diag, graph->name,
 				 "most samples in %s have no caller; build it with the flags of "
 				 "`csginline --cflags`, and record with `" HOW_TO_RECORD "`",

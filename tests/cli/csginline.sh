@@ -269,10 +269,11 @@ test_an_edited_function_keeps_its_paths_and_its_new_lines_are_not_cold() {
 	expect_equal "$(callees app stirrer | tr -d ' \n')" other_filescramble
 	grep -A 7 ': step:' pgo/profile-* >counts
 	expect_match counts ' 3\.0: 1000$'
-	expect_match counts ' 5\.0: 0$'
+	# Where the timer's skid spares one copy of step, only the other is described.
+	expect_match counts ' [56]\.0: 0$'
 	csginline --cc "$CLANG" --explain base.csg new >rows
 	expect_match rows '^usual .* edited, with its samples moved +step$'
-	expect_match rows '^inline .* scrambler:\+3 -> step:\+6 -> scramble$'
+	expect_match rows '^inline .* (scrambler:\+3 -> step:\+6 -> scramble|stirrer:\+3 -> step:\+5 -> stir)$'
 }
 
 test_no_call_is_cold_if_much_of_the_graph_is_lost() {
@@ -361,8 +362,17 @@ test_poor_recordings_are_refused() {
 	refuses 'only [0-9]+ samples.*csgrecord' csginline --cc "$CLANG" -o pgo thin.csg base
 	record flat.csg ./base 10000000
 	refuses 'no caller.*csgrecord' csginline --cc "$CLANG" -o pgo flat.csg base
+	cat >deep.c <<-EOF
+		void down(int n) {
+			volatile int room[50] = { 0 };
+			if (n) down(n - 1); else while (++room[1] < 1e9) {}
+			room[2]++;
+		}
+		int main(void) { down(50); }
+	EOF
+	SOURCES=(deep.c)
 	build "$CLANG" frameless -fomit-frame-pointer
-	csgrecord -F 10000 -o frameless.csg ./frameless 10000000
+	csgrecord -F 10000 -o frameless.csg ./frameless
 	refuses 'no caller.*--cflags' csginline --cc "$CLANG" -o pgo frameless.csg frameless
 	strip base
 	refuses 'base: has no debug information' csginline --cc "$CLANG" -o pgo base.csg base
