@@ -51,6 +51,8 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	$(call show,CC)$(COMPILE) -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/cmd/flamesvg/page.o: cmd/flamesvg/viewer.js
+$(BUILD)/obj/lib/advice/go/go.o: lib/advice/go/toolexec.sh
+$(BUILD)/obj/lib/advice/go/toolchain.o: lib/advice/go/hook.go
 
 $(LIBRARY): $(filter-out $(call objects,lib/preload/*.c),$(call objects,lib/*/*.c lib/*/*/*.c))
 	@rm -f $@

@@ -5,10 +5,12 @@ def names: {
   context1: "Clang, csginline --context 1", context0: "Clang, csginline --context 0",
   stale: "Clang, csginline, graph of another release",
   round2: "Clang, csginline, round 2", round3: "Clang, csginline, round 3",
-  gccO2: "GCC -O2", gccOs: "GCC -Os", gccsize: "GCC, csginline", gccspeed: "GCC, csginline --goal speed"
+  gccO2: "GCC -O2", gccOs: "GCC -Os", gccsize: "GCC, csginline", gccspeed: "GCC, csginline --goal speed",
+  gopgo: "Go, PGO", goplain: "Go, no profile", gosize: "Go, PGO and csginline",
+  gospeed: "Go, PGO and csginline --goal speed"
 };
 # The policy was never tuned on these.
-def label_held_out: if IN("mawk", "pugixml") then "\(.) (held out)" else . end;
+def label_held_out: if IN("mawk", "pugixml", "goldmark", "goja") then "\(.) (held out)" else . end;
 def ours: .name | contains("csginline");
 def percent: (. - 1) * 100;
 def signed:
@@ -20,11 +22,14 @@ def row: "| \(join(" | ")) |";
 
 def builds:
   (.tables[] | select(.unit == "text-bytes")) as $size
-  | (.tables[] | select(.unit != "text-bytes")) as $time
+  | (.tables[] | select(.unit | IN("text-bytes", "allocs/op") | not)) as $time
+  | ([.tables[] | select(.unit == "allocs/op")][0]) as $allocations
   | range($size.columns | length) as $i
   | ($size.columns[$i].key | [.. | strings] | last) as $key
   | def cells($table): $table.rows | map({key: (.name | ascii_downcase), value: .cells[$i]}) | from_entries;
     {$key, name: names[$key], base: ($i == 0), sizes: cells($size), times: cells($time),
+     allocations: (if $allocations then cells($allocations) else null end),
+     allocated: $allocations.columns[$i].ratio,
      size: $size.columns[$i].ratio, time: $time.columns[$i].ratio};
 
 def size_cell: if .change then .change.ratio.center | signed elif . then "\(.value.center)" else "" end;
@@ -70,7 +75,8 @@ def plot:
 map(builds) | {
   table: [
     table("`.text`"; .sizes; size_cell; .size.center | signed),
-    table("CPU time"; .times; time_cell; .time | "\(.center | signed) (\(.low | signed) to \(.high | signed))")
+    table("CPU time"; .times; time_cell; .time | "\(.center | signed) (\(.low | signed) to \(.high | signed))"),
+    (select(.[0].allocations) | table("Allocations"; .allocations; size_cell; .allocated.center | signed))
   ] | join("\n"),
   plot: [plot] | join("\n")
 }

@@ -11,14 +11,16 @@ static const char usage[] =
 	"       csginline --cc CC --explain [--check REBUILT] [--format FORMAT] GRAPH BINARY\n"
 	"Make the compiler inline the call paths that are hot, and shrink the code that is cold.\n"
 	"\n"
-	"  --cc CC      the compiler that builds the program\n"
+	"  --cc CC      the compiler that builds the program: Clang, GCC or go\n"
 	"  --cflags     print the flags for the build that is to be recorded\n"
 	"  --goal GOAL  size (the default) or speed\n"
 	"  --threshold BYTES\n"
 	"               refuse a cold call only if its callee is bigger (12; for speed 36)\n"
+	"               for Go, refuse every cold call from this inlining cost on\n"
 	"  --context CALLS\n"
 	"               cut inline paths to this many calls, from 0 to 8 (the default)\n"
 	"  -o DIR       write DIR/flags, to be used as `CC -O2 @DIR/flags ...`\n"
+	"               or `go build -pgo=PROFILE $(cat DIR/flags) ...`\n"
 	"  --recorded OLD\n"
 	"               the build that GRAPH is of, if BINARY is a later one\n"
 	"  --explain    list each decision with its weight, bytes, reason and path\n"
@@ -67,7 +69,6 @@ static struct options parse_options(int argc, char **argv)
 {
 	static const char *const goals[] = { [GOAL_SIZE] = "size", [GOAL_SPEED] = "speed", NULL };
 	struct options o = { .policy = policy_default(GOAL_SIZE) };
-	bool has_threshold = false;
 	int option;
 
 	while ((option = cli_option(argc, argv, "o:", long_options)) != -1) {
@@ -94,9 +95,9 @@ static struct options parse_options(int argc, char **argv)
 								  POLICY_MAX_THRESHOLD);
 		else
 			o.directory = optarg;
-		has_threshold |= option == OPTION_THRESHOLD;
+		o.policy.has_threshold |= option == OPTION_THRESHOLD;
 	}
-	if (!has_threshold)
+	if (!o.policy.has_threshold)
 		o.policy.threshold = policy_default(o.policy.goal).threshold;
 	o.explain |= o.rebuilt != NULL;
 	if (!o.cc)
@@ -114,7 +115,8 @@ static struct options parse_options(int argc, char **argv)
 
 static int print_cflags(struct compiler *cc, const struct backend *backend, struct diag *diag)
 {
-	int rc = compiler_accepts(cc, backend->recording_flags, diag);
+	int rc = *backend->recording_flags ? compiler_accepts(cc, backend->recording_flags, diag)
+					   : 1;
 
 	if (rc == 0)
 		return diag_file(diag, cc->command,
@@ -142,6 +144,7 @@ static int advise(struct compiler *cc, const struct backend *backend, const stru
 	struct graph graph;
 	struct advice advice = { 0 };
 	struct policy policy = o->policy;
+	struct subject subject = o->subject;
 	struct flagfile out = { 0 };
 	bool failed;
 	int status = -1;
@@ -149,14 +152,18 @@ static int advise(struct compiler *cc, const struct backend *backend, const stru
 	if (graph_open(&graph, o->graph, diag) < 0)
 		return -1;
 	policy.keeps_copies = backend->keeps_copies;
-	failed = advice_study(&advice, &graph, &o->subject, backend->decode, diag) < 0 ||
-		 policy_decide(&advice, policy, diag) < 0;
+	advice_set_policy(&advice, policy);
+	subject.demands = *backend->demands;
+	if (policy.has_threshold && subject.demands.min_samples_with_threshold)
+		subject.demands.min_samples = subject.demands.min_samples_with_threshold;
+	failed = advice_study(&advice, &graph, &subject, backend->decode, diag) < 0 ||
+		 backend->decide(&advice, diag) < 0;
 	if (!failed && o->directory)
 		failed = flagfile_open(&out, o->directory, diag) < 0 ||
 			 backend->write(cc, &advice, &out, diag) < 0 ||
 			 flagfile_save(&out, diag) < 0;
 	if (!failed) {
-		report_evidence(&advice.evidence);
+		report_evidence(&advice);
 		status = o->explain ? explain(&advice, o, diag) : STATUS_YES;
 	}
 	flagfile_free(&out);

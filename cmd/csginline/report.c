@@ -5,13 +5,17 @@
 #include "cli.h"
 #include "io/output.h"
 
-void report_evidence(const struct evidence *e)
+void report_evidence(const struct advice *advice)
 {
+	const struct evidence *e = &advice->evidence;
 	size_t distrusted = 0, edited = 0;
 
 	cli_note(
 		"%.0f samples; an estimated %.2f%% of the run time is in functions that they missed",
 		e->samples, 100 * e->missed / e->samples);
+	if (e->grain > 1)
+		cli_note("%s was trimmed or scaled: each %" PRId64 " of its samples count as one",
+			 e->graph->name, e->grain);
 	if (e->age == AGE_CURRENT)
 		return;
 	for (size_t i = 0; i < e->functions.len; i++) {
@@ -25,8 +29,12 @@ void report_evidence(const struct evidence *e)
 			 "%zu of them keep their samples",
 			 distrusted, e->functions.len, edited);
 	else
-		cli_note("any function may be new or changed, so none is marked cold; name the "
-			 "binary that was recorded with --recorded, or record again");
+		cli_note(
+			"any function may be new or changed, so %s; name the "
+			"binary that was recorded with --recorded, or record again",
+			advice_vetoes(advice)
+				? "packages without samples, and what sampled code calls, are left alone"
+				: "none is marked cold");
 	if (e->is_patchy)
 		cli_note(
 			"so little matched that no call is taken for cold; record again for smaller code");

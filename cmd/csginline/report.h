@@ -6,7 +6,7 @@
 #include "io/table.h"
 
 /* Says on stderr how far the samples can be trusted. */
-void report_evidence(const struct evidence *e);
+void report_evidence(const struct advice *advice);
 /* Prints the table. Returns STATUS_NO if it was checked and a decision was ignored, or -1. */
 int report_decisions(const struct explanation *x, const struct evidence *e, bool checked,
 		     enum table_format format, struct diag *diag);

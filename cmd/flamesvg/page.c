@@ -1,16 +1,11 @@
 /* The document around the frames. Users' text goes only into XML text and attributes. */
 #include <math.h>
 
+#include "base/embed.h"
 #include "io/escape.h"
 #include "picture.h"
 
-__asm__(".pushsection .rodata\n"
-	".globl flamesvg_viewer\n"
-	".hidden flamesvg_viewer\n"
-	"flamesvg_viewer: .incbin \"cmd/flamesvg/viewer.js\"\n"
-	".byte 0\n"
-	".popsection");
-extern const char flamesvg_viewer[];
+EMBED(flamesvg_viewer, "cmd/flamesvg/viewer.js");
 
 static const char style_sheet[] =
 	"<style>\n"

@@ -1,9 +1,9 @@
 #include "advice/backend.h"
 
-static const struct backend *const backends[] = { &clang_backend, &early_gcc_backend,
-						  &gcc_backend };
+static const struct backend *const backends[] = { &clang_backend, &early_gcc_backend, &gcc_backend,
+						  &go_backend };
 
-const struct backend *backend_find(const struct compiler *cc, struct diag *diag)
+const struct backend *backend_find(struct compiler *cc, struct diag *diag)
 {
 	struct buffer known = { 0 };
 

@@ -47,7 +47,7 @@ static const char *const recording_flags[] = {
 	NULL,
 };
 
-static bool recognises(const struct compiler *cc)
+static bool recognises(struct compiler *cc)
 {
 	uint64_t major;
 
@@ -154,7 +154,8 @@ static int add_profile(const struct advice *advice, struct flagfile *out, struct
 	int rc = clang_profile_write(advice, &profile, diag);
 
 	if (rc == 0)
-		rc = flagfile_attach(out, "-fprofile-sample-use=", buffer_span(&profile), diag);
+		rc = flagfile_attach(out, "-fprofile-sample-use=", buffer_span(&profile),
+				     OUTPUT_TEXT, diag);
 	buffer_free(&profile);
 	return rc;
 }
@@ -177,5 +178,7 @@ const struct backend clang_backend = {
 	.recognises = recognises,
 	.decode = base_discriminator,
 	.recording_flags = recording_flags,
+	.demands = &native_demands,
+	.decide = policy_apply,
 	.write = write_advice,
 };

@@ -16,6 +16,12 @@ struct survey {
 	struct map hosted; /* the set of code.copies */
 };
 
+uint32_t code_no_discriminator(uint32_t encoded)
+{
+	(void)encoded;
+	return 0;
+}
+
 static uint64_t line_key(const struct code *code, uint32_t function, uint32_t first_line,
 			 uint32_t line, uint32_t discriminator)
 {
@@ -109,6 +115,7 @@ static int add_range(void *context, const struct code_range *range, struct diag 
 			return -1;
 		if (i == 0)
 			host = function;
+		s->code->functions.at[function].has_body |= i == 0;
 		if (sum != NO_ID)
 			add_mark(&s->sums.at[sum], hash_bytes(span_of(frame->function->linkage)));
 		key = line_key(s->code, function, frame->function->first_line, frame->line,

@@ -16,6 +16,9 @@
 /* The part of a DWARF discriminator that the compiler knows a line by when it takes advice. */
 typedef uint32_t discriminator_decoder(uint32_t encoded);
 
+/* For a compiler that knows none. */
+discriminator_decoder code_no_discriminator;
+
 /* A place in a function, in a form that survives edits elsewhere in the file. */
 struct code_line {
 	uint32_t function;
@@ -31,6 +34,7 @@ struct code_function {
 	double bytes;		       /* the sum of those */
 	uint32_t unit;		       /* a compilation unit that holds its body */
 	bool in_many_units;
+	bool has_body;	/* of its own, and not only copies */
 	uint64_t shape; /* a hash of the lines and columns that have code; an edit changes it */
 };
 

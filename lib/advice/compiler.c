@@ -15,7 +15,7 @@ static int add_words(struct compiler *cc, const char *const *words, struct diag 
 }
 
 /* Returns 0 or an error number. */
-static int start(const struct compiler *cc, int output, pid_t *child)
+static int start(const char *const *words, bool with_errors, int output, pid_t *child)
 {
 	posix_spawn_file_actions_t actions;
 	int error = posix_spawn_file_actions_init(&actions);
@@ -23,17 +23,19 @@ static int start(const struct compiler *cc, int output, pid_t *child)
 	if (error)
 		return error;
 	if (!(error = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO)) &&
-	    !(error = posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO)) &&
+	    !(error = with_errors
+			      ? posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO)
+			      : posix_spawn_file_actions_addopen(&actions, STDERR_FILENO,
+								 "/dev/null", O_WRONLY, 0)) &&
 	    !(error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null",
 						       O_RDONLY, 0)))
-		error = posix_spawnp(child, cc->words.at[0], &actions, NULL,
-				     (char *const *)cc->words.at, environ);
+		error = posix_spawnp(child, words[0], &actions, NULL, (char *const *)words,
+				     environ);
 	posix_spawn_file_actions_destroy(&actions);
 	return error;
 }
 
-/* Returns 1 if the command in cc->words succeeds, with all that it printed in *said. */
-static int run_words(const struct compiler *cc, struct buffer *said, struct diag *diag)
+int command_run(const char *const *words, bool with_errors, struct buffer *said, struct diag *diag)
 {
 	char block[4096];
 	int ends[2], status, error;
@@ -41,16 +43,28 @@ static int run_words(const struct compiler *cc, struct buffer *said, struct diag
 	ssize_t got;
 
 	if (pipe2(ends, O_CLOEXEC) < 0)
-		return diag_errno(diag, cc->command, "cannot run the compiler");
-	error = start(cc, ends[1], &child);
+		return diag_errno(diag, words[0], "cannot run the compiler");
+	error = start(words, with_errors, ends[1], &child);
 	close(ends[1]);
 	while (!error && (got = read(ends[0], block, sizeof block)) > 0)
 		buffer_add(said, (struct span){ block, (size_t)got });
 	close(ends[0]);
 	errno = error;
 	if (error || waitpid(child, &status, 0) < 0)
-		return diag_errno(diag, cc->command, "cannot run the compiler");
+		return diag_errno(diag, words[0], "cannot run the compiler");
 	return buffer_check(said, diag) < 0 ? -1 : status == 0;
+}
+
+int compiler_ask(struct compiler *cc, const char *const *arguments, struct buffer *said,
+		 struct diag *diag)
+{
+	size_t own_words = cc->words.len;
+	int rc = -1;
+
+	if (add_words(cc, arguments, diag) == 0 && vec_push(&cc->words, NULL, diag) == 0)
+		rc = command_run(cc->words.at, false, said, diag);
+	cc->words.len = own_words;
+	return rc;
 }
 
 /* Runs the compiler on an empty C file. */
@@ -61,9 +75,8 @@ static int run(struct compiler *cc, const char *const *flags, const char *const 
 	size_t own_words = cc->words.len;
 	int rc = -1;
 
-	if (add_words(cc, flags, diag) == 0 && add_words(cc, action, diag) == 0 &&
-	    add_words(cc, source, diag) == 0 && vec_push(&cc->words, NULL, diag) == 0)
-		rc = run_words(cc, said, diag);
+	if (add_words(cc, flags, diag) == 0 && add_words(cc, action, diag) == 0)
+		rc = compiler_ask(cc, source, said, diag);
 	cc->words.len = own_words;
 	return rc;
 }

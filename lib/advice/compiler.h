@@ -23,6 +23,12 @@ int compiler_open(struct compiler *cc, const char *command, struct diag *diag);
 bool compiler_macro(const struct compiler *cc, const char *name, uint64_t *value);
 /* 1 if it compiles C with these flags, which end with NULL; 0 if it does not; or -1. */
 int compiler_accepts(struct compiler *cc, const char *const *flags, struct diag *diag);
+/* 1 if it succeeds with these arguments, 0 if it fails, or -1. Appends its stdout to *said. */
+int compiler_ask(struct compiler *cc, const char *const *arguments, struct buffer *said,
+		 struct diag *diag);
 void compiler_free(struct compiler *cc);
+
+/* The same for any command, and for its stderr too if that is asked for. */
+int command_run(const char *const *words, bool with_errors, struct buffer *said, struct diag *diag);
 
 #endif

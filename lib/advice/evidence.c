@@ -2,25 +2,50 @@
 
 #include "advice/match.h"
 
-#define HOW_TO_RECORD "csgrecord"
 #define MAX_STUMP_FRAMES 4
-#define MAX_MISSED_SHARE 0.1
 #define MAX_UNMATCHED_SHARE 0.25
+#define MIN_STACKS_FOR_GRAIN 100
 
-static int find_scale(struct evidence *e, struct diag *diag)
+const struct demands native_demands = {
+	.min_samples = 500,
+	.max_missed_share = 0.1,
+	.to_record = "`csgrecord -F 10000`",
+	.to_build = "the flags of `csginline --cflags`",
+};
+
+/*
+ * In a real recording many stacks have one sample. If none has, the light ones were trimmed away or
+ * all were scaled up, and the graph says no more than one whose lightest stack is a single sample.
+ */
+static int64_t find_grain(const struct graph *g, uint32_t counts)
+{
+	int64_t least = INT64_MAX;
+
+	if (g->stack_count < MIN_STACKS_FOR_GRAIN)
+		return 1;
+	for (uint32_t i = 0; i < g->stack_count; i++) {
+		int64_t samples = graph_stacks_weight(&g->columns[counts], i, i + 1);
+
+		least = samples > 0 ? MIN(least, samples) : least;
+	}
+	return least == INT64_MAX ? 1 : least;
+}
+
+static int find_scale(struct evidence *e, const struct demands *demands, struct diag *diag)
 {
 	const struct graph *g = e->graph;
 	uint32_t counts = graph_count_column(g);
 	int64_t weight = g->columns[g->default_column].magnitude;
 
 	if (counts == NO_ID || weight == 0)
-		return diag_file(diag, g->name,
-				 "does not count samples; record CPU time with `" HOW_TO_RECORD
-				 "`");
+		return diag_file(diag, g->name, "does not count samples; record CPU time with %s",
+				 demands->to_record);
 	if (graph_node_total(g, g->default_column, 0) != weight)
 		return diag_file(diag, g->name,
 				 "has negative weights; use a recording, not a difference of two");
-	e->samples_per_unit = (double)g->columns[counts].magnitude / (double)weight;
+	e->grain = find_grain(g, counts);
+	e->samples_per_unit =
+		(double)g->columns[counts].magnitude / (double)weight / (double)e->grain;
 	return 0;
 }
 
@@ -120,34 +145,35 @@ int evidence_gather(struct evidence *e, const struct graph *graph, const struct 
 		    const struct subject *subject, const char *build_id, struct diag *diag)
 {
 	const char *path = subject->path;
+	const struct demands *demands = &subject->demands;
 
 	e->graph = graph;
 	e->code = code;
 	if (vec_resize(&e->frames, graph->frame_count, diag) < 0 ||
 	    vec_resize(&e->lines, code->lines.len, diag) < 0 ||
-	    vec_resize(&e->functions, code->functions.len, diag) < 0 || find_scale(e, diag) < 0 ||
-	    match_frames(e, subject, build_id, diag) < 0)
+	    vec_resize(&e->functions, code->functions.len, diag) < 0 ||
+	    find_scale(e, demands, diag) < 0 || match_frames(e, subject, build_id, diag) < 0)
 		return -1;
 	weigh_lines(e);
 	weigh_functions(e);
 	estimate_missed(e);
 	doubt_if_patchy(e);
-	if (e->samples + 0.5 < EVIDENCE_MIN_SAMPLES)
+	if (e->samples + 0.5 < demands->min_samples)
 		return diag_file(diag, graph->name,
 				 "only %.0f samples fall in %s, and at least %d must; record a few "
-				 "seconds of typical work with `" HOW_TO_RECORD " -F 10000`",
-				 e->samples, path, EVIDENCE_MIN_SAMPLES);
-	if (e->missed > MAX_MISSED_SHARE * e->samples)
+				 "seconds of typical work with %s",
+				 e->samples, path, demands->min_samples, demands->to_record);
+	if (e->missed > demands->max_missed_share * e->samples)
 		return diag_file(
 			diag, graph->name,
 			"is too thin: its samples may have missed %.0f%% of the run time of %s; "
-			"record ten times as much work with `" HOW_TO_RECORD " -F 10000`",
-			100 * e->missed / e->samples, path);
+			"record ten times as much work with %s",
+			100 * e->missed / e->samples, path, demands->to_record);
 	if (weigh_stumps(e) > e->samples / 2)
-		return diag_file(diag, graph->name,
-				 "most samples in %s have no caller; build it with the flags of "
-				 "`csginline --cflags`, and record with `" HOW_TO_RECORD "`",
-				 path);
+		return diag_file(
+			diag, graph->name,
+			"most samples in %s have no caller; build it with %s, and record with %s",
+			path, demands->to_build, demands->to_record);
 	return 0;
 }
 

@@ -5,13 +5,22 @@
 #include "advice/code.h"
 #include "graph/graph.h"
 
-/* With fewer samples in the binary, most code that ran would look cold. */
-#define EVIDENCE_MIN_SAMPLES 500
+/* What a graph must offer, and how users of a compiler get such a one. */
+struct demands {
+	int min_samples; /* in the binary; with fewer, most code that ran would look cold */
+	int min_samples_with_threshold; /* where a threshold asks for the plain rule; 0 if it does
+					   not */
+	double max_missed_share;
+	const char *to_record, *to_build;
+};
+
+extern const struct demands native_demands;
 
 /* The binary to advise on. */
 struct subject {
 	const char *path;
 	const char *recorded; /* the earlier build that the graph is of, or NULL */
+	struct demands demands;
 };
 
 enum age {
@@ -56,6 +65,7 @@ struct evidence {
 	VEC(struct function_evidence) functions;
 	double samples; /* that end in the code */
 	double samples_per_unit;
+	int64_t grain;		 /* so many samples of the graph count as one */
 	double recorded_samples; /* those, and the ones in code that has changed since */
 	double missed;		 /* the sum over the functions */
 	enum age age;

@@ -34,6 +34,20 @@ static int finish_text(struct explainer *x, uint32_t function, struct span *out,
 	return out->ptr ? 0 : -1;
 }
 
+static int start_trail(struct explainer *x, uint32_t function, struct diag *diag)
+{
+	const struct advice *a = x->advice;
+	struct trail *trail = &x->trails.at[function];
+
+	*trail =
+		(struct trail){ .chain = chain_start(function),
+				.built = chain_start(function),
+				.host = function,
+				.exists = advice_vetoes(a) ? a->code.functions.at[function].has_body
+							   : a->paths.all.at[function].total > 0 };
+	return finish_text(x, function, &trail->text, diag);
+}
+
 static int add_function(struct explainer *x, uint32_t function, struct diag *diag)
 {
 	static const char *const verdicts[] = {
@@ -41,7 +55,8 @@ static int add_function(struct explainer *x, uint32_t function, struct diag *dia
 	};
 	const struct advice *a = x->advice;
 	enum heat heat = a->heat.at[function];
-	struct decision d = { .verdict = verdicts[heat],
+	struct decision d = { .path = x->trails.at[function].text,
+			      .verdict = verdicts[heat],
 			      .samples = a->evidence.functions.at[function].self,
 			      .bytes = a->code.functions.at[function].bytes };
 
@@ -53,11 +68,6 @@ static int add_function(struct explainer *x, uint32_t function, struct diag *dia
 		d.reason = heat == HEAT_COLD ? "never sampled" : "may have been missed";
 	else
 		d.reason = heat == HEAT_HOT ? "hot" : "little time for its bytes";
-	if (finish_text(x, function, &d.path, diag) < 0)
-		return -1;
-	x->trails.at[function] =
-		(struct trail){ d.path, chain_start(function), chain_start(function), function,
-				a->paths.all.at[function].total > 0 };
 	return vec_push(&x->out->decisions, d, diag);
 }
 
@@ -70,8 +80,8 @@ static int add_call(struct explainer *x, const struct call_path *call, struct tr
 	uint64_t chain = chain_extend(from->chain, call->site, call->function);
 	uint64_t built = chain_extend(from->built, call->site, call->function);
 	struct decision d = { .verdict = call->inlined ? "inline" : "call",
-			      .reason = call->total > 0 ? policy_reason(a, call)
-							: "never sampled here",
+			      .reason = call->total > 0 || call->reason ? policy_reason(a, call)
+									: "never sampled here",
 			      .samples = call->total,
 			      .bytes = a->code.functions.at[call->function].bytes };
 
@@ -127,11 +137,14 @@ static int add_decisions(struct explainer *x, struct diag *diag)
 		const struct call_path *path = &paths->all.at[i];
 
 		if (path->parent == NO_ID)
-			rc = add_function(x, i, diag);
-		else if (path->function != NO_ID && path->total > 0)
+			rc = start_trail(x, i, diag) < 0 ? -1
+			     : advice_vetoes(x->advice)	 ? 0
+							 : add_function(x, i, diag);
+		else if (advice_vetoes(x->advice) ? path->was_inlined
+						  : path->function != NO_ID && path->total > 0)
 			rc = add_call(x, path, &x->trails.at[i], diag);
 	}
-	for (uint32_t i = 0; i < paths->all.len && rc == 0; i++)
+	for (uint32_t i = 0; i < paths->all.len && rc == 0 && !advice_vetoes(x->advice); i++)
 		if (x->trails.at[i].exists)
 			rc = add_unsampled_calls(x, i, diag);
 	return rc;

@@ -1,36 +1,18 @@
 #include "advice/flagfile.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/hash.h"
 #include "io/input.h"
-#include "io/output.h"
 
 #define ATTACHED "profile-"
-
-static int make_directories(const char *directory, struct diag *diag)
-{
-	struct buffer path = { 0 };
-	int rc = 0;
-
-	for (const char *at = directory; *at && rc == 0; at++) {
-		buffer_add_char(&path, *at);
-		if (at[1] != '/' && at[1] != '\0')
-			continue;
-		if (mkdir(buffer_text(&path), 0777) < 0 && errno != EEXIST)
-			rc = diag_errno(diag, buffer_text(&path), "cannot make the directory");
-	}
-	buffer_free(&path);
-	return rc;
-}
 
 int flagfile_open(struct flagfile *file, const char *directory, struct diag *diag)
 {
 	*file = (struct flagfile){ 0 };
-	if (make_directories(directory, diag) < 0)
+	if (output_make_directory(directory, diag) < 0)
 		return -1;
 	file->directory = realpath(directory, NULL);
 	return file->directory ? 0 : diag_errno(diag, directory, "cannot find the directory");
@@ -76,8 +58,8 @@ static void load(const char *path, struct buffer *out)
 
 /* Returns 1 if it wrote the file. One that is right already keeps its time, so make does nothing.
  */
-static int update(struct buffer *path, struct span content, struct buffer *previous,
-		  struct diag *diag)
+static int update(struct buffer *path, struct span content, enum output_kind kind,
+		  struct buffer *previous, struct diag *diag)
 {
 	const char *name = buffer_text(path);
 
@@ -86,17 +68,17 @@ static int update(struct buffer *path, struct span content, struct buffer *previ
 	load(name, previous);
 	if (content.len > 0 && span_equal(buffer_span(previous), content))
 		return 0;
-	return output_save(name, content, OUTPUT_TEXT, diag) < 0 ? -1 : 1;
+	return output_save(name, content, kind, diag) < 0 ? -1 : 1;
 }
 
 int flagfile_attach(struct flagfile *file, const char *prefix, struct span content,
-		    struct diag *diag)
+		    enum output_kind kind, struct diag *diag)
 {
 	struct buffer path = { 0 }, previous = { 0 };
 	int rc;
 
 	buffer_printf(&path, "%s/" ATTACHED "%016" PRIx64, file->directory, hash_bytes(content));
-	rc = update(&path, content, &previous, diag);
+	rc = update(&path, content, kind, &previous, diag);
 	flagfile_add(file, prefix, buffer_span(&path), "");
 	buffer_free(&previous);
 	buffer_free(&path);
@@ -150,7 +132,7 @@ int flagfile_save(struct flagfile *file, struct diag *diag)
 
 	buffer_printf(&path, "%s/flags", file->directory);
 	if (rc == 0)
-		rc = update(&path, buffer_span(&file->flags), &previous, diag);
+		rc = update(&path, buffer_span(&file->flags), OUTPUT_TEXT, &previous, diag);
 	if (rc > 0 && !previous.failed)
 		remove_unused(file, buffer_span(&previous));
 	buffer_free(&previous);

@@ -2,7 +2,7 @@
 #ifndef CSG_ADVICE_FLAGFILE_H
 #define CSG_ADVICE_FLAGFILE_H
 
-#include "base/buffer.h"
+#include "io/output.h"
 
 struct flagfile {
 	char *directory; /* absolute; owned */
@@ -18,7 +18,7 @@ void flagfile_add(struct flagfile *file, const char *prefix, struct span text, c
  * adds an argument of the prefix and that file's path.
  */
 int flagfile_attach(struct flagfile *file, const char *prefix, struct span content,
-		    struct diag *diag);
+		    enum output_kind kind, struct diag *diag);
 /* Writes DIRECTORY/flags in one step, unless it is unchanged, and removes outdated attachments. */
 int flagfile_save(struct flagfile *file, struct diag *diag);
 void flagfile_free(struct flagfile *file);

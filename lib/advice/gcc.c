@@ -53,12 +53,12 @@ static uint64_t major_version(const struct compiler *cc)
 	return major;
 }
 
-static bool is_early(const struct compiler *cc)
+static bool is_early(struct compiler *cc)
 {
 	return major_version(cc) == 11 || major_version(cc) == 12;
 }
 
-static bool is_late(const struct compiler *cc)
+static bool is_late(struct compiler *cc)
 {
 	return major_version(cc) >= 13 && major_version(cc) <= 16;
 }
@@ -68,13 +68,6 @@ static enum gcc_format format_of(const struct compiler *cc)
 	uint64_t major = major_version(cc);
 
 	return major == 11 ? GCC_FORMAT_WORDS : major < 16 ? GCC_FORMAT_BYTES : GCC_FORMAT_SUMMARY;
-}
-
-/* Before version 13, GCC knows a place by its line alone. */
-static uint32_t no_discriminator(uint32_t encoded)
-{
-	(void)encoded;
-	return 0;
 }
 
 /* Above the low byte, GCC 16 tells apart the copies that it made of a block. */
@@ -131,7 +124,8 @@ static int write_advice(struct compiler *cc, const struct advice *advice, struct
 	int rc = gcc_profile_write(advice, format_of(cc), &profile, diag);
 
 	if (rc == 0)
-		rc = flagfile_attach(out, "-fauto-profile=", buffer_span(&profile), diag);
+		rc = flagfile_attach(out, "-fauto-profile=", buffer_span(&profile), OUTPUT_BINARY,
+				     diag);
 	buffer_free(&profile);
 	return rc < 0 ? -1 : add_settings(cc, advice, out, diag);
 }
@@ -139,9 +133,11 @@ static int write_advice(struct compiler *cc, const struct advice *advice, struct
 const struct backend early_gcc_backend = {
 	.name = "GCC 11 or 12",
 	.recognises = is_early,
-	.decode = no_discriminator,
+	.decode = code_no_discriminator, /* it knows a place by its line alone */
 	.keeps_copies = true,
 	.recording_flags = recording_flags,
+	.demands = &native_demands,
+	.decide = policy_apply,
 	.write = write_advice,
 };
 
@@ -151,5 +147,7 @@ const struct backend gcc_backend = {
 	.decode = base_discriminator,
 	.keeps_copies = true,
 	.recording_flags = recording_flags,
+	.demands = &native_demands,
+	.decide = policy_apply,
 	.write = write_advice,
 };

@@ -277,8 +277,8 @@ static int check_program(struct matching *m, struct diag *diag)
 		return 0;
 	return diag_file(diag, g->name,
 			 "is of another program, or has too few source lines of this build of %s; "
-			 "record that very file with `csgrecord`",
-			 m->subject->path);
+			 "record that very file with %s",
+			 m->subject->path, m->subject->demands.to_record);
 }
 
 int match_frames(struct evidence *e, const struct subject *subject, const char *build_id,

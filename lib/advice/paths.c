@@ -20,30 +20,52 @@ static int add_path(struct call_paths *paths, uint32_t parent, uint32_t site, ui
 	return 0;
 }
 
+int paths_start(struct call_paths *paths, size_t functions, struct diag *diag)
+{
+	for (; paths->bodies < functions; paths->bodies++)
+		if (add_path(paths, NO_ID, NO_ID, (uint32_t)paths->bodies, diag) < 0)
+			return -1;
+	return 0;
+}
+
+int paths_add_call(struct call_paths *paths, uint32_t parent, uint32_t site, uint32_t function,
+		   uint32_t *id, struct diag *diag)
+{
+	uint32_t call[] = { parent, site, function };
+	int is_new = strtab_add(&paths->calls, BYTES_OF(call), id, diag);
+
+	if (is_new < 0)
+		return -1;
+	*id += (uint32_t)paths->bodies;
+	return is_new ? add_path(paths, parent, site, function, diag) : 0;
+}
+
+uint32_t paths_find_call(const struct call_paths *paths, uint32_t parent, uint32_t site,
+			 uint32_t function)
+{
+	uint32_t call[] = { parent, site, function };
+	uint32_t id = strtab_find(&paths->calls, BYTES_OF(call));
+
+	return id == NO_ID ? NO_ID : id + (uint32_t)paths->bodies;
+}
+
 /* Sets *id to the path of the call that leads to node, if that call has a line in the code. */
 static int find_call(struct call_paths *paths, const struct evidence *e, uint32_t node,
 		     uint32_t *id, struct diag *diag)
 {
 	uint32_t caller = graph_node_parent(e->graph, node);
 	struct frame_evidence frame = evidence_frame(e, node);
-	struct {
-		uint32_t parent, site, function;
-	} call = { paths->body_of_node.at[caller], evidence_frame(e, caller).line, NO_ID };
-	int is_new;
+	uint32_t site = evidence_frame(e, caller).line, function = NO_ID;
 
 	*id = NO_ID;
-	if (call.site == NO_ID || e->code->lines.at[call.site].place == NO_ID)
+	if (site == NO_ID || e->code->lines.at[site].place == NO_ID)
 		return 0;
 	if (frame.line != NO_ID && !(frame.flags & FRAME_GAP))
-		call.function = e->code->lines.at[frame.line].function;
-	is_new = strtab_add(&paths->calls, BYTES_OF(call), id, diag);
-	if (is_new < 0)
-		return -1;
-	*id += (uint32_t)e->functions.len;
-	return is_new ? add_path(paths, call.parent, call.site, call.function, diag) : 0;
+		function = e->code->lines.at[frame.line].function;
+	return paths_add_call(paths, paths->body_of_node.at[caller], site, function, id, diag);
 }
 
-static void add_samples(struct call_path *path, const struct evidence *e, uint32_t node)
+void paths_add_samples(struct call_path *path, const struct evidence *e, uint32_t node)
 {
 	path->total += evidence_total(e, node);
 	path->self += evidence_self(e, node);
@@ -59,14 +81,14 @@ static int weigh_node(struct call_paths *paths, const struct evidence *e, uint32
 	if (find_call(paths, e, node, call, diag) < 0)
 		return -1;
 	if (*call != NO_ID) {
-		add_samples(&paths->all.at[*call], e, node);
+		paths_add_samples(&paths->all.at[*call], e, node);
 		paths->all.at[*call].was_inlined |= (frame.flags & FRAME_INLINED) != 0;
 	}
 	if (*call != NO_ID && paths->all.at[*call].inlined) {
 		*body = *call;
 	} else if (frame.line != NO_ID) {
 		*body = e->code->lines.at[frame.line].function;
-		add_samples(&paths->all.at[*body], e, node);
+		paths_add_samples(&paths->all.at[*body], e, node);
 	}
 	return 0;
 }
@@ -75,10 +97,8 @@ int paths_weigh(struct call_paths *paths, const struct evidence *e, struct diag 
 {
 	uint32_t nodes = e->graph->node_count;
 
-	while (paths->all.len < e->functions.len)
-		if (add_path(paths, NO_ID, NO_ID, (uint32_t)paths->all.len, diag) < 0)
-			return -1;
-	if (vec_resize(&paths->of_node, nodes, diag) < 0 ||
+	if (paths_start(paths, e->functions.len, diag) < 0 ||
+	    vec_resize(&paths->of_node, nodes, diag) < 0 ||
 	    vec_resize(&paths->body_of_node, nodes, diag) < 0)
 		return -1;
 	for (size_t i = 0; i < paths->all.len; i++)

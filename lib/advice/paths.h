@@ -17,10 +17,12 @@ struct call_path {
 	/* NO_ID if it is not known what the line calls: code elsewhere, or across a gap. */
 	uint32_t function;
 	uint32_t first_child, next_sibling;
-	bool inlined;	  /* the decision, which paths_weigh follows */
-	bool was_inlined; /* in the recorded binary */
-	double total;	  /* the samples whose stacks go through it */
-	double self;	  /* those that end in its function */
+	bool inlined;		 /* the decision, which paths_weigh follows */
+	bool was_inlined;	 /* in the recorded binary */
+	char rule, rule_of_rest; /* for Go, as in go/vetoes.h */
+	const char *reason;	 /* for the decision; NULL for that of policy_reason */
+	double total;		 /* the samples whose stacks go through it */
+	double self;		 /* those that end in its function */
 };
 
 /* A zeroed one is empty. */
@@ -29,12 +31,22 @@ struct call_paths {
 	u32_vec of_node; /* by node of the graph: the call that leads to it, or NO_ID */
 
 	/* Private. */
+	size_t bodies;
 	struct strtab calls;
 	u32_vec body_of_node;
 	struct map line_index;
 	VEC(double) line_samples;
 };
 
+/* Adds the functions' own bodies, unless they are there. */
+int paths_start(struct call_paths *paths, size_t functions, struct diag *diag);
+/* Finds a call, or adds it. */
+int paths_add_call(struct call_paths *paths, uint32_t parent, uint32_t site, uint32_t function,
+		   uint32_t *id, struct diag *diag);
+/* Returns NO_ID if there is none. */
+uint32_t paths_find_call(const struct call_paths *paths, uint32_t parent, uint32_t site,
+			 uint32_t function);
+void paths_add_samples(struct call_path *path, const struct evidence *e, uint32_t node);
 /* Shares the samples out anew by the decisions so far, and adds the calls that those uncover. */
 int paths_weigh(struct call_paths *paths, const struct evidence *e, struct diag *diag);
 /* Call it once, after the last paths_weigh, to prepare paths_line_samples. */

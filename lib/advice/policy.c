@@ -15,9 +15,10 @@ static const struct terms {
 	double cold_share, warm_share;
 	uint32_t threshold;
 	uint32_t min_samples; /* of a path that is inlined */
+	double program_price; /* the rate of calls that pays for a copy of the whole program */
 } terms_of[] = {
-	[GOAL_SIZE] = { 5e-8, 3, 0.01, 0.02, 12, FEW_SAMPLES },
-	[GOAL_SPEED] = { 1e-8, 8, 0.0002, 0.001, 36, 1 },
+	[GOAL_SIZE] = { 5e-8, 3, 0.01, 0.02, 12, FEW_SAMPLES, 0.04 },
+	[GOAL_SPEED] = { 1e-8, 8, 0.0002, 0.001, 36, 1, 0.004 },
 };
 
 /* The function whose own body the call would end up in, or NO_ID if it recurses or is too deep. */
@@ -62,8 +63,15 @@ static bool pays_to_inline(const struct advice *a, const struct call_path *call)
 	       gain >= growth * terms->byte_price;
 }
 
+bool policy_keeps_copy(const struct advice *a, double rate, double growth)
+{
+	return rate >= growth * terms_of[a->goal].program_price;
+}
+
 const char *policy_reason(const struct advice *a, const struct call_path *call)
 {
+	if (call->reason)
+		return call->reason;
 	if (call->inlined)
 		return a->code.functions.at[call->function].bytes <= CALL_BYTES
 			       ? "no larger than a call"
@@ -201,15 +209,20 @@ struct policy policy_default(enum goal goal)
 				.context = POLICY_MAX_DEPTH };
 }
 
-int policy_decide(struct advice *advice, struct policy policy, struct diag *diag)
+void advice_set_policy(struct advice *advice, struct policy policy)
+{
+	advice->goal = policy.goal;
+	advice->threshold = policy.threshold;
+	advice->has_threshold = policy.has_threshold;
+	advice->context = policy.context;
+	advice->keeps_copies = policy.keeps_copies;
+}
+
+int policy_apply(struct advice *advice, struct diag *diag)
 {
 	struct arena scratch = { 0 };
 	int rc;
 
-	advice->goal = policy.goal;
-	advice->threshold = policy.threshold;
-	advice->context = policy.context;
-	advice->keeps_copies = policy.keeps_copies;
 	if (choose_paths(advice, diag) < 0)
 		return -1;
 	rc = grade_functions(advice, &scratch, diag);
@@ -220,26 +233,21 @@ int policy_decide(struct advice *advice, struct policy policy, struct diag *diag
 int advice_study(struct advice *advice, const struct graph *graph, const struct subject *subject,
 		 discriminator_decoder *decode, struct diag *diag)
 {
-	const char *path = subject->path;
-	struct binary *binary = binary_open(path, diag);
-	int rc;
-
-	if (!binary)
+	advice->binary = binary_open(subject->path, diag);
+	if (!advice->binary || code_measure(&advice->code, advice->binary, decode, diag) < 0)
 		return -1;
-	rc = code_measure(&advice->code, binary, decode, diag);
-	if (rc == 0 && advice->code.functions.len == 0)
-		rc = diag_file(diag, path,
-			       "has no debug information; build it with the flags of "
-			       "`csginline --cflags`, do not strip it, and record it again");
-	if (rc == 0)
-		rc = evidence_gather(&advice->evidence, graph, &advice->code, subject,
-				     binary_build_id(binary), diag);
-	binary_close(binary);
-	return rc;
+	if (advice->code.functions.len == 0)
+		return diag_file(
+			diag, subject->path,
+			"has no debug information; build it with %s, do not strip it, and record it again",
+			subject->demands.to_build);
+	return evidence_gather(&advice->evidence, graph, &advice->code, subject,
+			       binary_build_id(advice->binary), diag);
 }
 
 void advice_free(struct advice *advice)
 {
+	binary_close(advice->binary);
 	code_free(&advice->code);
 	evidence_free(&advice->evidence);
 	paths_free(&advice->paths);

@@ -14,6 +14,7 @@ struct policy {
 	enum goal goal;
 	uint32_t threshold; /* a cold call is refused only if its callee has more bytes */
 	uint32_t context;   /* the most calls in one inline path, up to POLICY_MAX_DEPTH */
+	bool has_threshold; /* the user gave it */
 	bool keeps_copies;  /* inline all that was inlined when recorded and has time under it */
 };
 
@@ -27,7 +28,8 @@ enum heat {
 struct advice {
 	enum goal goal;
 	uint32_t threshold, context; /* as in the policy */
-	bool keeps_copies;
+	bool has_threshold, keeps_copies;
+	struct binary *binary; /* owned */
 	struct code code;
 	struct evidence evidence;
 	struct call_paths paths; /* with their decisions */
@@ -41,10 +43,22 @@ struct advice {
 int advice_study(struct advice *advice, const struct graph *graph, const struct subject *subject,
 		 discriminator_decoder *decode, struct diag *diag);
 struct policy policy_default(enum goal goal);
-/* Fills in the rest. */
-int policy_decide(struct advice *advice, struct policy policy, struct diag *diag);
+void advice_set_policy(struct advice *advice, struct policy policy);
+/* Fills in the rest, for a compiler that is told what to inline. */
+int policy_apply(struct advice *advice, struct diag *diag);
+/*
+ * For a compiler that is told what not to inline: whether a copy that is entered at that rate is
+ * worth its growth, as a share of the program.
+ */
+bool policy_keeps_copy(const struct advice *a, double rate, double growth);
 /* Why a sampled call of a known function is, or is not, inlined. */
 const char *policy_reason(const struct advice *a, const struct call_path *call);
 void advice_free(struct advice *advice);
+
+/* Whether it says which copies to refuse, and nothing about whole functions. */
+static inline bool advice_vetoes(const struct advice *a)
+{
+	return a->heat.len == 0;
+}
 
 #endif

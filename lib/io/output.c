@@ -44,7 +44,7 @@ static int write_special(const char *path, struct span content, enum output_kind
 	return rc;
 }
 
-static int create_beside(const char *target, struct buffer *name)
+static int create_beside(const char *target, mode_t mode, struct buffer *name)
 {
 	struct span directory = span_of(target);
 	unsigned attempt = 0;
@@ -57,17 +57,17 @@ static int create_beside(const char *target, struct buffer *name)
 		buffer_printf(name, ".csgtools-%ld-%u", (long)getpid(), attempt++);
 		fd = name->failed ? -1
 				  : open(buffer_text(name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-					 0666);
+					 mode);
 	} while (fd < 0 && errno == EEXIST);
 	return fd;
 }
 
 /* `old` is NULL for a new file. Messages name `path`, which may be a link to `target`. */
 static int replace(const char *path, const char *target, const struct stat *old,
-		   struct span content, struct diag *diag)
+		   struct span content, enum output_kind kind, struct diag *diag)
 {
 	struct buffer temporary = { 0 };
-	int rc, fd = create_beside(target, &temporary);
+	int rc, fd = create_beside(target, kind == OUTPUT_PROGRAM ? 0777 : 0666, &temporary);
 
 	if (fd < 0) {
 		rc = diag_errno(diag, path, "cannot create");
@@ -103,7 +103,7 @@ static int write_path(const char *path, struct span content, enum output_kind ki
 	/* An interrupt waits until the temporary file is gone. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &before);
-	rc = replace(path, target ? target : path, exists ? &old : NULL, content, diag);
+	rc = replace(path, target ? target : path, exists ? &old : NULL, content, kind, diag);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	free(target);
 	return rc;
@@ -150,7 +150,7 @@ static int check_path(const char *path, struct diag *diag)
 	if (!exists && lstat(path, &old) == 0)
 		return diag_file(diag, path, DANGLING_LINK);
 	char *target = realpath(path, NULL);
-	int fd = create_beside(target ? target : path, &temporary);
+	int fd = create_beside(target ? target : path, 0666, &temporary);
 	int rc = fd < 0 ? diag_errno(diag, path, "cannot create") : 0;
 
 	if (fd >= 0) {
@@ -167,6 +167,22 @@ int output_check(const char *path, enum output_kind kind, struct diag *diag)
 	if (!path || strcmp(path, "-") == 0)
 		return write_stream(STDOUT_FILENO, "stdout", SPAN(""), kind, diag);
 	return check_path(path, diag);
+}
+
+int output_make_directory(const char *directory, struct diag *diag)
+{
+	struct buffer path = { 0 };
+	int rc = 0;
+
+	for (const char *at = directory; *at && rc == 0; at++) {
+		buffer_add_char(&path, *at);
+		if (at[1] != '/' && at[1] != '\0')
+			continue;
+		if (mkdir(buffer_text(&path), 0777) < 0 && errno != EEXIST)
+			rc = diag_errno(diag, buffer_text(&path), "cannot make the directory");
+	}
+	buffer_free(&path);
+	return rc;
 }
 
 int output_flush(struct buffer *pending, struct diag *diag)

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 
-enum output_kind { OUTPUT_TEXT, OUTPUT_BINARY };
+enum output_kind { OUTPUT_TEXT, OUTPUT_BINARY, OUTPUT_PROGRAM };
 
 /*
  * Writes content to path, or to stdout for NULL or "-". A regular file is replaced in one step,
@@ -13,6 +13,9 @@ enum output_kind { OUTPUT_TEXT, OUTPUT_BINARY };
 int output_save(const char *path, struct span content, enum output_kind kind, struct diag *diag);
 /* Finds out before long work whether output_save would be refused. It changes nothing. */
 int output_check(const char *path, enum output_kind kind, struct diag *diag);
+
+/* Makes the directory and its parents, where they are missing. */
+int output_make_directory(const char *directory, struct diag *diag);
 
 /* Writes *pending to stdout and empties it. Reports an earlier failure of the buffer too. */
 int output_flush(struct buffer *pending, struct diag *diag);

@@ -262,6 +262,7 @@ int debug_info_locate(struct debug_info *info, uint64_t address, source_frame_ve
 			return -1;
 		frame.function = scope->function;
 		frame.unit = (uint32_t)(unit - info->units.at) + 1;
+		frame.scope = id;
 		frames->at[--depth] = frame;
 		frame = scope->call;
 	}

@@ -18,7 +18,8 @@ struct source_frame {
 	const char *file;
 	uint32_t line, column;
 	uint32_t discriminator; /* as DWARF holds it: Clang packs several numbers in it */
-	uint32_t unit; /* tells compilation units apart; 0 if DWARF does not know the function */
+	uint32_t unit;	/* tells compilation units apart; 0 if DWARF does not know the function */
+	uint32_t scope; /* tells apart the inlined copies in one function */
 };
 
 struct source_location {

@@ -97,13 +97,15 @@ static int gather(void)
 	assert_ok(graph_builder_finish(&builder, &image, &diag));
 	assert_ok(graph_load(&graph, "test", buffer_span(&image), &diag));
 	return evidence_gather(&advice.evidence, &graph, &advice.code,
-			       &(struct subject){ .path = "app" }, "", &diag);
+			       &(struct subject){ .path = "app", .demands = native_demands }, "",
+			       &diag);
 }
 
 static void advise(void)
 {
 	assert_ok(gather());
-	assert_ok(policy_decide(&advice, policy, &diag));
+	advice_set_policy(&advice, policy);
+	assert_ok(policy_apply(&advice, &diag));
 	assert_ok(clang_profile_write(&advice, &profile, &diag));
 }
 
