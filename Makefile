@@ -123,10 +123,12 @@ LINT = $(shell find .ci bench cmd examples lib man packaging tests -type f 2>/de
 C_FILES = $(filter %.c %.h,$(LINT))
 SCRIPTS = $(shell grep -lE '^.(!.*sh$$| shellcheck shell=)' $(LINT))
 MANUALS = $(filter man/%,$(LINT))
+GO_FILES = $(if $(shell command -v gofmt),$(filter %.go,$(LINT)))
 
 lint: $$(addprefix lint/,$$(filter %.c,$$(C_FILES)))
 	$(if $(C_FILES),@$(CLANG_FORMAT) --dry-run -Werror $(C_FILES))
 	$(if $(SCRIPTS),@shellcheck -x $(SCRIPTS))
+	$(if $(GO_FILES),@! gofmt -d $(GO_FILES) | grep .)
 	$(if $(MANUALS),@mandoc -T lint -W warning $(MANUALS))
 
 lint/%.c: FORCE | $(filter setup,$(MAKECMDGOALS))

@@ -10,7 +10,7 @@ def names: {
   gospeed: "Go, PGO and csginline --goal speed"
 };
 # The policy was never tuned on these.
-def label_held_out: if IN("mawk", "pugixml", "goldmark", "goja") then "\(.) (held out)" else . end;
+def label_held_out: if IN("mawk", "pugixml") then "\(.) (held out)" else . end;
 def ours: .name | contains("csginline");
 def percent: (. - 1) * 100;
 def signed:

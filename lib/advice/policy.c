@@ -17,8 +17,8 @@ static const struct terms {
 	uint32_t min_samples; /* of a path that is inlined */
 	double program_price; /* the rate of calls that pays for a copy of the whole program */
 } terms_of[] = {
-	[GOAL_SIZE] = { 5e-8, 3, 0.01, 0.02, 12, FEW_SAMPLES, 0.04 },
-	[GOAL_SPEED] = { 1e-8, 8, 0.0002, 0.001, 36, 1, 0.004 },
+	[GOAL_SIZE] = { 5e-8, 3, 0.01, 0.02, 12, FEW_SAMPLES, 0.004 },
+	[GOAL_SPEED] = { 1e-8, 8, 0.0002, 0.001, 36, 1, 0.0005 },
 };
 
 /* The function whose own body the call would end up in, or NO_ID if it recurses or is too deep. */
