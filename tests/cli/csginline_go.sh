@@ -143,6 +143,7 @@ test_a_tree_that_the_hook_does_not_fit_is_refused() {
 	local inliner=tree/src/cmd/compile/internal/inline
 	recorded
 	mkdir -p $inliner
+	# shellcheck disable=SC2016 # the script's own argument
 	printf '#!/bin/sh\ncase $1 in version) echo go version go9 ;; env) echo "%s/tree" ;; *) exit 2 ;; esac\n' \
 		"$PWD" >go
 	chmod +x go
