@@ -57,7 +57,7 @@ static void add_recording(struct table *t, const struct graph *g)
 		add_number(t, "duration", g->duration_ns, "nanoseconds");
 }
 
-int verb_info(struct request *r, struct diag *diag)
+static int run(struct request *r, struct diag *diag)
 {
 	static const struct table_column columns[] = {
 		{ .name = "key", .left_aligned = true },
@@ -88,3 +88,12 @@ int verb_info(struct request *r, struct diag *diag)
 	table_finish(&t, &r->out);
 	return 0;
 }
+
+const struct verb info_verb = {
+	.name = "info",
+	.operands = "GRAPH",
+	.summary = "what the graph holds",
+	.help = "List the graph's columns, recording, sizes and modules.\n\n",
+	.shared = TAKES_FORMAT,
+	.run = run,
+};

@@ -1,6 +1,5 @@
 #include "verbs.h"
 
-#include "cli.h"
 #include "graph/query.h"
 #include "io/amount.h"
 #include "io/escape.h"
@@ -82,7 +81,7 @@ static int answer_stdin(struct request *r, struct query *q, struct diag *diag)
 	return rc;
 }
 
-int verb_path(struct request *r, struct diag *diag)
+static int run(struct request *r, struct diag *diag)
 {
 	struct query q;
 	int status;
@@ -94,3 +93,14 @@ int verb_path(struct request *r, struct diag *diag)
 	query_free(&q);
 	return status;
 }
+
+const struct verb path_verb = {
+	.name = "path",
+	.operands = "GRAPH [PATH...]",
+	.summary = "is each call path hot or cold?",
+	.help = "Say whether each call path is hot or cold. With none, read one a line from stdin.\n"
+		"Status: 0 if all PATH arguments are hot, 1 if one is cold, 2 on trouble.\n\n",
+	.shared = TAKES_COLUMN | TAKES_EXACT,
+	.most_args = SIZE_MAX,
+	.run = run,
+};

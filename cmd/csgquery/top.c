@@ -2,6 +2,8 @@
 
 #include "graph/totals.h"
 
+static enum { TOP_BY_SELF, TOP_BY_TOTAL, TOP_BY_NAME } order;
+
 struct row {
 	uint32_t name;
 	int64_t self, total;
@@ -26,9 +28,9 @@ static int list_rows(const struct request *r, const struct group_total *totals, 
 	for (uint32_t name = 0; name < r->graph.string_count; name++) {
 		struct row row = { name, totals[name].self, totals[name].total, { 0, 0 } };
 
-		if (r->order != TOP_BY_NAME) {
-			row.keys[r->order == TOP_BY_TOTAL] = magnitude_of(row.self);
-			row.keys[r->order == TOP_BY_SELF] = magnitude_of(row.total);
+		if (order != TOP_BY_NAME) {
+			row.keys[order == TOP_BY_TOTAL] = magnitude_of(row.self);
+			row.keys[order == TOP_BY_SELF] = magnitude_of(row.total);
 		}
 		if ((row.self != 0 || row.total != 0) && vec_push(list, row, diag) < 0)
 			return -1;
@@ -55,7 +57,7 @@ static int total_by_name(const struct request *r, rows *list, struct diag *diag)
 	return rc;
 }
 
-int verb_top(struct request *r, struct diag *diag)
+static int run(struct request *r, struct diag *diag)
 {
 	static const struct table_column columns[] = {
 		{ .name = "self" },
@@ -82,3 +84,25 @@ int verb_top(struct request *r, struct diag *diag)
 	vec_free(&list);
 	return rc;
 }
+
+static void set_option(int option, const char *argument)
+{
+	static const char *const orders[] = { "self", "total", "name", NULL };
+
+	(void)option;
+	order = cli_choice("--sort", argument, orders);
+}
+
+const struct verb top_verb = {
+	.name = "top",
+	.operands = "GRAPH",
+	.summary = "the functions with the most weight",
+	.help = "List the functions with the most weight.\n\n"
+		"  --sort KEY          by self (default), total or name\n",
+	.shared = TAKES_COLUMN | TAKES_FORMAT | TAKES_LIMIT,
+	.default_limit = 20,
+	.options =
+		(const struct option[]){ { "sort", required_argument, NULL, OPTION_OWN }, { 0 } },
+	.set_option = set_option,
+	.run = run,
+};
