@@ -230,6 +230,16 @@ static bool any_value(const struct graph_column *column, uint32_t first, uint32_
 	return false;
 }
 
+/* Leaves the last node of each match in m->keys, in order. */
+static int sort_last_nodes(struct matcher *m, const struct match_set *set, struct diag *diag)
+{
+	if (reserve_keys(m, set->count, diag) < 0)
+		return -1;
+	for (uint32_t i = 0; i < set->count; i++)
+		m->keys.at[i] = set->matches[i].last;
+	return sort_u64(m->keys.at, set->count, 0, &m->scratch, diag);
+}
+
 /* Under recursion one match lies below another, whose weight already holds its samples. */
 static int weigh_set(struct matcher *m, struct match_set *set, struct diag *diag)
 {
@@ -238,11 +248,7 @@ static int weigh_set(struct matcher *m, struct match_set *set, struct diag *diag
 	uint32_t covered_to = 0;
 	uint64_t sum = 0;
 
-	if (reserve_keys(m, set->count, diag) < 0)
-		return -1;
-	for (uint32_t i = 0; i < set->count; i++)
-		m->keys.at[i] = set->matches[i].last;
-	if (sort_u64(m->keys.at, set->count, 0, &m->scratch, diag) < 0)
+	if (sort_last_nodes(m, set, diag) < 0)
 		return -1;
 	for (uint32_t i = 0; i < set->count; i++) {
 		uint32_t node = (uint32_t)m->keys.at[i], first, end;
@@ -260,29 +266,54 @@ static int weigh_set(struct matcher *m, struct match_set *set, struct diag *diag
 	return 0;
 }
 
-int matcher_weigh(struct matcher *m, const struct path_step *steps, size_t count,
-		  struct path_weight *out, struct diag *diag)
+/* Room for a set that is not remembered. */
+struct small_set {
+	struct match_set set;
+	struct match matches[FEW_MATCHES];
+};
+
+/* Returns the matches of a whole path, or NULL with *diag set. */
+static struct match_set *find_set(struct matcher *m, const struct path_step *steps, size_t count,
+				  struct small_set *few, struct diag *diag)
 {
 	uint32_t id = SET_START;
-	struct match_set few, *set;
-	struct match kept[FEW_MATCHES];
 	int rc = 1;
 
 	if (m->sets.len == 0 && vec_resize(&m->sets, FIRST_FOUND_SET, diag) < 0)
-		return -1;
+		return NULL;
 	if (m->cache_limit == 0)
 		m->cache_limit =
 			MAX(CACHE_BYTES, (size_t)m->graph->node_count * CACHE_BYTES_PER_NODE);
 	while (rc > 0 && count > 0)
-		rc = extend(m, &id, &steps[--count], &few, diag);
-	if (rc < 0)
-		return -1;
-	if (rc == 0)
-		follow_few(m->graph, &few, steps, count, kept);
-	set = rc == 0 ? &few : &m->sets.at[id];
-	if (!set->weighed && weigh_set(m, set, diag) < 0)
+		rc = extend(m, &id, &steps[--count], &few->set, diag);
+	if (rc != 0)
+		return rc < 0 ? NULL : &m->sets.at[id];
+	follow_few(m->graph, &few->set, steps, count, few->matches);
+	return &few->set;
+}
+
+int matcher_weigh(struct matcher *m, const struct path_step *steps, size_t count,
+		  struct path_weight *out, struct diag *diag)
+{
+	struct small_set few;
+	struct match_set *set = find_set(m, steps, count, &few, diag);
+
+	if (!set || (!set->weighed && weigh_set(m, set, diag) < 0))
 		return -1;
 	*out = (struct path_weight){ set->weight, set->sampled };
+	return 0;
+}
+
+int matcher_find(struct matcher *m, const struct path_step *steps, size_t count, u32_vec *nodes,
+		 struct diag *diag)
+{
+	struct small_set few;
+	const struct match_set *set = find_set(m, steps, count, &few, diag);
+
+	if (!set || sort_last_nodes(m, set, diag) < 0 || vec_resize(nodes, set->count, diag) < 0)
+		return -1;
+	for (uint32_t i = 0; i < set->count; i++)
+		nodes->at[i] = (uint32_t)m->keys.at[i];
 	return 0;
 }
 

@@ -81,7 +81,8 @@ static void count_miss(struct query *q, uint32_t id)
 		misses->first = strtab_get(&q->texts, id);
 }
 
-int query_path(struct query *q, struct span path, struct path_weight *out, struct diag *diag)
+/* Fills q->steps. Returns 1, 0 if a step fits no frame, or -1. */
+static int read_path(struct query *q, struct span path, struct diag *diag)
 {
 	bool possible = true;
 	int rc;
@@ -100,8 +101,48 @@ int query_path(struct query *q, struct span path, struct path_weight *out, struc
 		step->range_count = frame->range_count;
 		possible &= frame->range_count > 0;
 	}
+	return possible;
+}
+
+int query_path(struct query *q, struct span path, struct path_weight *out, struct diag *diag)
+{
+	int rc = read_path(q, path, diag);
+
 	*out = (struct path_weight){ 0 };
-	return possible ? matcher_weigh(&q->matcher, q->steps.at, q->steps.len, out, diag) : 0;
+	return rc <= 0 ? rc : matcher_weigh(&q->matcher, q->steps.at, q->steps.len, out, diag);
+}
+
+int query_nodes(struct query *q, struct span path, struct path_nodes *out, struct diag *diag)
+{
+	int rc = read_path(q, path, diag);
+
+	out->last.len = 0;
+	out->length = q->steps.len;
+	return rc <= 0 ? rc
+		       : matcher_find(&q->matcher, q->steps.at, q->steps.len, &out->last, diag);
+}
+
+int query_explain_unknown(struct query *q, struct diag *diag)
+{
+	return diag_set(diag, "%s has no function for '%.*s'", q->matcher.graph->name,
+			SPAN_SHOWN(q->unknown.first));
+}
+
+int query_known_nodes(const struct graph *g, struct span path, bool exact, struct path_nodes *out,
+		      struct diag *diag)
+{
+	struct query q;
+	int rc;
+
+	query_init(&q, g, g->default_column, exact);
+	rc = query_nodes(&q, path, out, diag);
+	if (rc == 0 && q.unknown.count > 0)
+		rc = query_explain_unknown(&q, diag);
+	else if (rc == 0 && q.without_lines.count > 0)
+		rc = diag_set(diag, "%s has no line numbers for '%.*s'", g->name,
+			      SPAN_SHOWN(q.without_lines.first));
+	query_free(&q);
+	return rc;
 }
 
 void query_free(struct query *q)
