@@ -3,12 +3,12 @@
 #include "advice/match.h"
 
 #define MAX_STUMP_FRAMES 4
-#define MAX_UNMATCHED_SHARE 0.25
 #define MIN_STACKS_FOR_GRAIN 100
 
 const struct demands native_demands = {
 	.min_samples = 500,
 	.max_missed_share = 0.1,
+	.max_unmatched_share = 0.25,
 	.to_record = "`csgrecord -F 10000`",
 	.to_build = "the flags of `csginline --cflags`",
 };
@@ -133,10 +133,10 @@ static void estimate_missed(struct evidence *e)
  * Refusing cold calls costs some time, which the hot paths win back. Where many of those are lost,
  * only the cost would remain.
  */
-static void doubt_if_patchy(struct evidence *e)
+static void doubt_if_patchy(struct evidence *e, const struct demands *demands)
 {
 	e->is_patchy = e->age != AGE_CURRENT &&
-		       e->samples < (1 - MAX_UNMATCHED_SHARE) * e->recorded_samples;
+		       e->samples < (1 - demands->max_unmatched_share) * e->recorded_samples;
 	for (size_t i = 0; i < e->lines.len && e->is_patchy; i++)
 		e->lines.at[i].in_doubt = true;
 }
@@ -157,7 +157,7 @@ int evidence_gather(struct evidence *e, const struct graph *graph, const struct 
 	weigh_lines(e);
 	weigh_functions(e);
 	estimate_missed(e);
-	doubt_if_patchy(e);
+	doubt_if_patchy(e, demands);
 	if (e->samples + 0.5 < demands->min_samples)
 		return diag_file(diag, graph->name,
 				 "only %.0f samples fall in %s, and at least %d must; record a few "

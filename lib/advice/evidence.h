@@ -11,6 +11,7 @@ struct demands {
 	int min_samples_with_threshold; /* where a threshold asks for the plain rule; 0 if it does
 					   not */
 	double max_missed_share;
+	double max_unmatched_share; /* beyond it the graph is patchy */
 	const char *to_record, *to_build;
 };
 

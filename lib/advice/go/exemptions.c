@@ -98,6 +98,7 @@ static const char *exempt_body(const struct survey *s, uint32_t id)
 	return NULL;
 }
 
+/* The samples of a callee that has changed show as a call of an unknown one at its site. */
 static const char *exempt_call(const struct survey *s, const struct call_path *call)
 {
 	const struct advice *a = s->advice;
@@ -106,7 +107,6 @@ static const char *exempt_call(const struct survey *s, const struct call_path *c
 	if (a->paths.all.at[call->parent].reason)
 		return a->paths.all.at[call->parent].reason;
 	if (call->function == NO_ID || a->evidence.lines.at[call->site].in_doubt ||
-	    a->evidence.functions.at[call->function].match == MATCH_CHANGED ||
 	    (seen_in != NO_ID && paths_find_call(&a->paths, seen_in, call->site, NO_ID) != NO_ID))
 		return MAY_BE_NEW;
 	return NULL;

@@ -15,6 +15,7 @@ static const struct demands demands = {
 	.min_samples = 500,
 	.min_samples_with_threshold = 30,
 	.max_missed_share = 0.5,
+	.max_unmatched_share = 0.5,
 	.to_record = "Go's CPU profiler, and give pprof2csg all the profiles",
 	.to_build = "`go build`, without -ldflags=-s or -w",
 };
