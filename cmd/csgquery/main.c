@@ -7,6 +7,10 @@
 #define EACH_VERB(X) \
 	X(path) \
 	X(top) \
+	X(callers) \
+	X(callees) \
+	X(tree) \
+	X(paths) \
 	X(info) \
 	/* the end */
 /* clang-format on */

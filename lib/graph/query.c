@@ -1,5 +1,7 @@
 #include "graph/query.h"
 
+#include "graph/near.h"
+
 struct resolved_frame {
 	uint32_t first_range, range_count;
 	enum selection selection;
@@ -122,10 +124,26 @@ int query_nodes(struct query *q, struct span path, struct path_nodes *out, struc
 		       : matcher_find(&q->matcher, q->steps.at, q->steps.len, &out->last, diag);
 }
 
+void query_suggest(const struct query *q, struct buffer *out)
+{
+	const struct graph *g = q->matcher.graph;
+	uint32_t names[NEAR_NAMES];
+	size_t count = near_names(g, q->unknown.first, names);
+
+	for (size_t i = 0; i < count; i++)
+		buffer_printf(out, "%s\n  %.*s", i == 0 ? "; did you mean:" : "",
+			      SPAN_SHOWN(graph_string(g, names[i])));
+}
+
 int query_explain_unknown(struct query *q, struct diag *diag)
 {
-	return diag_set(diag, "%s has no function for '%.*s'", q->matcher.graph->name,
-			SPAN_SHOWN(q->unknown.first));
+	struct buffer near = { 0 };
+
+	query_suggest(q, &near);
+	diag_set(diag, "%s has no function for '%.*s'%s", q->matcher.graph->name,
+		 SPAN_SHOWN(q->unknown.first), buffer_text(&near));
+	buffer_free(&near);
+	return -1;
 }
 
 int query_known_nodes(const struct graph *g, struct span path, bool exact, struct path_nodes *out,

@@ -38,6 +38,8 @@ void query_init(struct query *q, const struct graph *g, uint32_t column, bool ex
 int query_path(struct query *q, struct span path, struct path_weight *out, struct diag *diag);
 /* The same, but finds where the path occurs. */
 int query_nodes(struct query *q, struct span path, struct path_nodes *out, struct diag *diag);
+/* Appends the end of a message that lists the names near q->unknown.first, if there are any. */
+void query_suggest(const struct query *q, struct buffer *out);
 /* Describes q->unknown.first in *diag, with any names that are near it. Returns -1. */
 int query_explain_unknown(struct query *q, struct diag *diag);
 void query_free(struct query *q);

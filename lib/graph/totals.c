@@ -1,11 +1,5 @@
 #include "graph/totals.h"
 
-static void add_wrapping(int64_t *sum, int64_t value)
-{
-	/* Only a forged file can overflow. */
-	*sum = (int64_t)((uint64_t)*sum + (uint64_t)value);
-}
-
 void graph_group_totals(const struct graph *g, uint32_t column, const uint32_t *group_of,
 			struct group_total *totals)
 {

@@ -1,0 +1,212 @@
+#include "verbs.h"
+
+#include "graph/endings.h"
+#include "io/output.h"
+#include "thresholds.h"
+
+enum { OPTION_DEPTH = OPTION_OWN, OPTION_CUMULATIVE };
+enum { FLUSH_BYTES = 1 << 16 };
+
+static struct {
+	uint32_t depth;
+	double cumulative; /* negative if not given */
+} given = { 4, -1 };
+
+static void set_option(int option, const char *argument)
+{
+	if (option == OPTION_DEPTH)
+		given.depth = (uint32_t)cli_number("--depth", argument, 0, UINT32_MAX);
+	else
+		given.cumulative = threshold_share("--cumulative", argument);
+}
+
+/* Go's pkg.(*T).f and C++'s ns::f are too common to quote. */
+static bool reads_back_bare(struct span name)
+{
+	size_t open = 0;
+
+	for (size_t i = 0; i < name.len; i++) {
+		char c = name.ptr[i];
+
+		if ((unsigned char)c <= ' ' || strchr("\"\\;@[]{}<>", c) || (c == ')' && open == 0))
+			return false;
+		open += c == '(';
+		open -= c == ')';
+	}
+	return open == 0;
+}
+
+static void add_line(struct buffer *out, uint32_t line)
+{
+	if (line == 0)
+		return;
+	buffer_add_char(out, ':');
+	buffer_add_u64(out, line);
+}
+
+static void add_frame(struct buffer *out, const struct graph *g, uint32_t name_id, uint32_t line)
+{
+	struct span name = graph_string(g, name_id);
+	size_t start = out->len;
+
+	if (reads_back_bare(name)) {
+		buffer_add(out, name);
+		add_line(out, line);
+		/* "f:12" could be the whole name of another function. */
+		if (line == 0 || graph_find_string(g, span_from(buffer_span(out), start)) == NO_ID)
+			return;
+		out->len = start;
+		if (!span_contains(name, SPAN(":"))) {
+			buffer_printf(out, "\"%.*s\":%" PRIu32, (int)name.len, name.ptr, line);
+			return;
+		}
+	}
+	path_add_name(out, name);
+	add_line(out, line);
+}
+
+/* Each frame's text is made once, since long listings repeat the same few. */
+struct speller {
+	const struct graph *g;
+	struct buffer texts;
+	u64_vec starts, ends; /* in texts, of each frame as a caller */
+	u32_vec frames;
+};
+
+static int spell(struct speller *s, uint32_t node, struct buffer *out, struct diag *diag)
+{
+	const struct graph *g = s->g;
+
+	s->frames.len = 0;
+	for (; node != 0 && (given.depth == 0 || s->frames.len < given.depth);
+	     node = graph_node_parent(g, node))
+		if (vec_push(&s->frames, graph_node_frame(g, node), diag) < 0)
+			return -1;
+	for (size_t i = s->frames.len; i-- > 0;) {
+		uint32_t id = s->frames.at[i];
+
+		if (i == 0) {
+			add_frame(out, g, graph_function_name(g, graph_frame_function(g, id)), 0);
+			break;
+		}
+		if (s->ends.at[id] == 0) {
+			struct frame frame = graph_frame(g, id);
+
+			s->starts.at[id] = s->texts.len;
+			add_frame(&s->texts, g, graph_function_name(g, frame.function), frame.line);
+			buffer_add(&s->texts, SPAN(" -> "));
+			s->ends.at[id] = s->texts.len;
+		}
+		if (buffer_check(&s->texts, diag) < 0)
+			return -1;
+		buffer_add(out, span_from(span_head(buffer_span(&s->texts), s->ends.at[id]),
+					  s->starts.at[id]));
+	}
+	return buffer_check(out, diag);
+}
+
+/* A path has the escapes of TSV already, and would not read back with a second layer. */
+static int print_tsv(struct request *r, struct speller *s, const struct endings *e, size_t count,
+		     struct diag *diag)
+{
+	for (size_t i = 0; i < count; i++) {
+		buffer_add_i64(&r->out, e->list.at[i].weight);
+		buffer_add_char(&r->out, '\t');
+		if (spell(s, e->list.at[i].node, &r->out, diag) < 0)
+			return -1;
+		buffer_add_char(&r->out, '\n');
+		if (r->out.len >= FLUSH_BYTES && output_flush(&r->out, diag) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int print_table(struct request *r, struct speller *s, const struct endings *e, size_t count,
+		       struct diag *diag)
+{
+	static const struct table_column columns[] = {
+		{ .name = "self" },
+		{ .name = "self_share" },
+		{ .name = "cumulative" },
+		{ .name = "path", .left_aligned = true },
+	};
+	const struct graph_column *column = &r->graph.columns[r->column];
+	struct table t = { .format = r->format,
+			   .columns = columns,
+			   .column_count = COUNT_OF(columns) };
+	struct buffer path = { 0 };
+	uint64_t sum = 0;
+	int rc = 0;
+
+	for (size_t i = 0; i < count && rc == 0; i++) {
+		int64_t weight = e->list.at[i].weight;
+
+		sum += magnitude_of(weight);
+		path.len = 0;
+		rc = spell(s, e->list.at[i].node, &path, diag);
+		table_add_amount(&t, weight, column->unit);
+		table_add_share(&t, weight, column->magnitude);
+		table_add_share(&t, (int64_t)sum, (int64_t)e->magnitude);
+		table_add_text(&t, buffer_span(&path));
+	}
+	table_finish(&t, &r->out);
+	buffer_free(&path);
+	return rc;
+}
+
+static int print(struct request *r, const struct endings *e, struct diag *diag)
+{
+	size_t count = given.cumulative < 0 ? e->list.len : endings_covering(e, given.cumulative);
+	struct speller s = { .g = &r->graph };
+	int rc = -1;
+
+	if (r->limit > 0 && (r->limit_given || given.cumulative < 0))
+		count = MIN(count, r->limit);
+	if (vec_resize(&s.starts, s.g->frame_count, diag) == 0 &&
+	    vec_resize(&s.ends, s.g->frame_count, diag) == 0)
+		rc = (r->format == TABLE_TSV ? print_tsv : print_table)(r, &s, e, count, diag);
+	buffer_free(&s.texts);
+	vec_free(&s.starts);
+	vec_free(&s.ends);
+	vec_free(&s.frames);
+	return rc < 0 ? -1 : e->list.len > 0 ? STATUS_YES : STATUS_NO;
+}
+
+static int run(struct request *r, struct diag *diag)
+{
+	struct path_nodes within = { 0 };
+	struct endings e = { 0 };
+	int rc = 0;
+
+	if (r->arg_count > 0)
+		rc = query_known_nodes(&r->graph, span_of(r->args[0]), r->exact, &within, diag);
+	if (rc == 0)
+		rc = endings_find(&r->graph, r->column, given.depth,
+				  r->arg_count > 0 ? &within : NULL, &e, diag);
+	if (rc == 0)
+		rc = print(r, &e, diag);
+	vec_free(&within.last);
+	vec_free(&e.list);
+	return rc;
+}
+
+static const struct option options[] = {
+	{ "depth", required_argument, NULL, OPTION_DEPTH },
+	{ "cumulative", required_argument, NULL, OPTION_CUMULATIVE },
+	{ 0 },
+};
+
+const struct verb paths_verb = {
+	.name = "paths",
+	.operands = "GRAPH [PATH]",
+	.summary = "the hottest call paths",
+	.help = "List the paths in which most samples end, of all or of those that contain PATH.\n\n"
+		"  --depth COUNT       the last so many frames; 0 for whole stacks (default 4)\n"
+		"  --cumulative SHARE  as many paths as hold that share, such as 90%\n",
+	.shared = TAKES_COLUMN | TAKES_FORMAT | TAKES_LIMIT | TAKES_EXACT,
+	.default_limit = 20,
+	.most_args = 1,
+	.options = options,
+	.set_option = set_option,
+	.run = run,
+};
