@@ -12,6 +12,8 @@
 	X(tree) \
 	X(paths) \
 	X(info) \
+	X(export) \
+	X(check) \
 	/* the end */
 /* clang-format on */
 

@@ -3,11 +3,24 @@
 #include "formats/pprof/schema.h"
 #include "formats/pprof/wire.h"
 
+enum { VARINT_MAX = 10 };
+
+static size_t put_varint(char *to, uint64_t value)
+{
+	size_t len = 0;
+
+	for (; value >= 0x80; value >>= 7)
+		to[len++] = (char)(value | 0x80);
+	to[len] = (char)value;
+	return len + 1;
+}
+
 static void add_varint(struct buffer *out, uint64_t value)
 {
-	for (; value >= 0x80; value >>= 7)
-		buffer_add_char(out, (char)(value | 0x80));
-	buffer_add_char(out, (char)value);
+	char *to = buffer_extend(out, VARINT_MAX);
+
+	if (to)
+		out->len -= VARINT_MAX - put_varint(to, value);
 }
 
 static void add_number(struct buffer *out, unsigned field, uint64_t value)
@@ -33,37 +46,99 @@ static void add_nested(struct buffer *out, unsigned field, struct buffer *inner)
 	inner->len = 0;
 }
 
-static int find_locations(struct pprof_writer *w, const struct sample *sample, struct diag *diag)
-{
-	while (w->stack.len > 0 && vec_last(&w->stack_ends) >= sample->shared)
-		w->stack_ends.len = --w->stack.len;
-	for (size_t end = w->stack.len > 0 ? vec_last(&w->stack_ends) : 0; end < sample->depth;) {
-		struct span run = { (const char *)&sample->frames[end], 0 };
-		uint32_t id;
+/* What a stack needs of a frame, in one place and without a hash. */
+struct pprof_frame {
+	uint32_t alone;	   /* the id of the location that has only this frame, or 0 */
+	uint32_t last_run; /* that of the longer location that last ended in it, or 0 */
+	bool is_inlined;
+};
 
-		do {
-			run.len += sizeof *sample->frames;
-			end++;
-		} while (end < sample->depth &&
-			 profile_frame(w->sink.profile, sample->frames[end])->flags &
-				 FRAME_INLINED);
-		if (strtab_add(&w->locations, run, &id, diag) < 0 ||
-		    vec_push(&w->stack, id, diag) < 0 ||
-		    vec_push(&w->stack_ends, (uint32_t)end, diag) < 0)
+/* One location of the current stack. */
+struct pprof_level {
+	uint32_t end;  /* the number of frames up to its end */
+	uint32_t size; /* of the encoded ids from the root to it */
+};
+
+static int learn_frames(struct pprof_writer *w, struct diag *diag)
+{
+	const struct profile *p = w->sink.profile;
+
+	while (w->frames.len < strtab_count(&p->frames)) {
+		uint32_t flags = profile_frame(p, (uint32_t)w->frames.len)->flags;
+		struct pprof_frame frame = { .is_inlined = flags & FRAME_INLINED };
+
+		if (vec_push(&w->frames, frame, diag) < 0)
 			return -1;
 	}
+	return 0;
+}
+
+/* Returns the id in the message, or 0 with *diag set. */
+static uint32_t find_location(struct pprof_writer *w, const uint32_t *frames, size_t count,
+			      struct diag *diag)
+{
+	struct pprof_frame *last = &w->frames.at[frames[count - 1]];
+	struct span run = { (const char *)frames, count * sizeof *frames };
+	uint32_t *known = count == 1 ? &last->alone : &last->last_run, index;
+
+	if (*known != 0 && (count == 1 || span_equal(strtab_get(&w->locations, *known - 1), run)))
+		return *known;
+	if (strtab_add(&w->locations, run, &index, diag) < 0)
+		return 0;
+	return *known = index + 1;
+}
+
+/* Makes room for `size` bytes, and keeps the old ones at the end. */
+static int widen_ids(struct pprof_writer *w, size_t size, struct diag *diag)
+{
+	size_t old = w->ids.len;
+
+	if (size <= old)
+		return 0;
+	if (vec_resize(&w->ids, 2 * size, diag) < 0)
+		return -1;
+	memmove(w->ids.at + w->ids.len - old, w->ids.at, old);
+	return 0;
+}
+
+/* Ids go leaf first, so they grow backwards, and the part that stacks share is encoded once. */
+static int encode_stack(struct pprof_writer *w, const struct sample *sample, struct span *ids,
+			struct diag *diag)
+{
+	struct pprof_level level = { 0 };
+
+	while (w->stack.len > 0 && vec_last(&w->stack).end >= sample->shared)
+		w->stack.len--;
+	if (w->stack.len > 0)
+		level = vec_last(&w->stack);
+	if (learn_frames(w, diag) < 0 || vec_reserve(&w->stack, sample->depth, diag) < 0 ||
+	    widen_ids(w, (sample->depth + 1) * VARINT_MAX, diag) < 0)
+		return -1;
+	while (level.end < sample->depth) {
+		uint32_t first = level.end++, id;
+
+		while (level.end < sample->depth &&
+		       w->frames.at[sample->frames[level.end]].is_inlined)
+			level.end++;
+		id = find_location(w, sample->frames + first, level.end - first, diag);
+		if (id == 0)
+			return -1;
+		level.size += howmany(32 - __builtin_clz(id), 7);
+		put_varint(w->ids.at + w->ids.len - level.size, id);
+		w->stack.at[w->stack.len++] = level;
+	}
+	*ids = (struct span){ w->ids.at + w->ids.len - level.size, level.size };
 	return 0;
 }
 
 static int add_sample(struct sink *sink, const struct sample *sample, struct diag *diag)
 {
 	struct pprof_writer *w = (struct pprof_writer *)sink;
+	struct span ids;
 
-	if (find_locations(w, sample, diag) < 0)
+	if (encode_stack(w, sample, &ids, diag) < 0)
 		return -1;
-	for (size_t i = w->stack.len; i-- > 0;)
-		add_varint(&w->part, w->stack.at[i] + 1);
-	add_nested(&w->record, SAMPLE_LOCATION, &w->part);
+	add_bytes(&w->record, SAMPLE_LOCATION, ids);
 	for (size_t i = 0; i < sample->value_count; i++)
 		add_varint(&w->part, (uint64_t)sample->values[i].value);
 	add_nested(&w->record, SAMPLE_VALUE, &w->part);
@@ -162,7 +237,8 @@ void pprof_writer_free(struct pprof_writer *w)
 	buffer_free(&w->message);
 	strtab_free(&w->locations);
 	vec_free(&w->stack);
-	vec_free(&w->stack_ends);
+	vec_free(&w->frames);
+	vec_free(&w->ids);
 	buffer_free(&w->record);
 	buffer_free(&w->part);
 }

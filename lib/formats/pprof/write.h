@@ -15,8 +15,9 @@ struct pprof_writer {
 
 	/* Private. */
 	struct strtab locations; /* each a called frame and those inlined into it */
-	u32_vec stack;		 /* the last sample's locations, root first */
-	u32_vec stack_ends;	 /* the number of frames up to the end of each */
+	VEC(struct pprof_frame) frames;
+	VEC(struct pprof_level) stack; /* the last sample's locations, root first */
+	VEC(char) ids;		       /* ends with theirs, encoded */
 	struct buffer record, part;
 };
 
