@@ -2,6 +2,8 @@ VERSION = 0.1.0
 
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+OBJCOPY ?= objcopy
 # The compiler that the demo, the tests and the benchmarks steer.
 CLANG ?= clang-19
 CLANG_FORMAT ?= clang-format-19
@@ -25,18 +27,22 @@ BINARIES = $(patsubst cmd/%/main.c,$(BUILD)/bin/%,$(wildcard cmd/*/main.c))
 LIBRARY = $(BUILD)/libcsgtools.a
 # csgrecord looks for it at this place relative to itself, here and when installed.
 PRELOAD = $(BUILD)/lib/csgtools/csgrecord-timer.so
+# The public library. Its soname changes when programs built against the old one would break.
+SONAME = libcsg.so.0
+LIBCSG = $(BUILD)/lib/libcsg.a $(BUILD)/lib/libcsg.so.$(VERSION)
+LIBCSG_LIBS = -ldeflate -lzstd -lz
 CLI = $(call objects,cmd/*.c)
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 BENCH_TOOLS = $(patsubst bench/tools/%.c,$(BUILD)/bench-tools/%,$(wildcard bench/tools/*.c))
 WITH_PROGRAMS = PATH="$(abspath $(BUILD)/bin):$(abspath $(BUILD)/bench-tools):$$PATH" \
 	CLANG='$(CLANG)' CORPUS='$(if $(CORPUS),$(abspath $(CORPUS)))'
 
-.PHONY: all check fuzz demo bench bench-inline lint format install clean setup FORCE
+.PHONY: all check fuzz demo bench bench-inline lint format install install-lib clean setup FORCE
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
-all: $(BINARIES) $(PRELOAD)
+all: $(BINARIES) $(PRELOAD) $(LIBCSG)
 
 setup:
 	packaging/setup
@@ -48,7 +54,7 @@ $(BUILD)/flags: FORCE | $(filter setup,$(MAKECMDGOALS))
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(call show,CC)$(COMPILE) -MMD -MP -c -o $@ $<
+	$(call show,CC)$(COMPILE) $(PIC) -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/cmd/flamesvg/page.o: cmd/flamesvg/viewer.js
 $(BUILD)/obj/lib/advice/go/go.o: lib/advice/go/toolexec.sh
@@ -57,6 +63,23 @@ $(BUILD)/obj/lib/advice/go/toolchain.o: lib/advice/go/hook.go
 $(LIBRARY): $(filter-out $(call objects,lib/preload/*.c),$(call objects,lib/*/*.c lib/*/*/*.c))
 	@rm -f $@
 	$(call show,AR)$(AR) qcs $@ $^
+
+# libcsg is made of the programs' own objects. The linker takes those that it needs, as machine
+# code, so that all names but the public ones can then be made local.
+$(foreach folder,base io profile graph libcsg,$(BUILD)/obj/lib/$(folder)/%.o): \
+	private PIC = -fPIC -fno-semantic-interposition -fno-lto
+
+$(BUILD)/obj/libcsg.o: $(call objects,lib/libcsg/*.c) $(LIBRARY)
+	$(call show,LD)$(CC) $(CFLAGS) -fno-lto -fno-sanitize=all -r -nostdlib -o $@ $^
+	@$(OBJCOPY) --wildcard --keep-global-symbol='csg_*' $@
+
+$(BUILD)/lib/libcsg.a: $(BUILD)/obj/libcsg.o
+	@mkdir -p $(@D)
+	$(call show,AR)$(AR) rcs $@ $^
+
+$(BUILD)/lib/libcsg.so.$(VERSION): $(BUILD)/obj/libcsg.o
+	@mkdir -p $(@D)
+	$(call show,LD)$(LINK) -shared -Wl,-soname,$(SONAME) -o $@ $^ $(LIBCSG_LIBS) $(LDLIBS)
 
 # It runs in the signal handlers of other programs: no sanitizer, lazy binding or lazy TLS.
 $(PRELOAD): $(wildcard lib/preload/*) $(BUILD)/flags
@@ -131,6 +154,8 @@ lint: $$(addprefix lint/,$$(filter %.c,$$(C_FILES)))
 	$(if $(GO_FILES),@! gofmt -d $(GO_FILES) | grep .)
 	$(if $(MANUALS),@mandoc -T lint -W warning $(MANUALS))
 
+lint/examples/libcsg/%.c: private SOURCE_FLAGS += -Ilib/libcsg
+
 lint/%.c: FORCE | $(filter setup,$(MAKECMDGOALS))
 	@echo 'LINT $*.c'
 	@$(CC) $(SOURCE_FLAGS) $(WARNINGS) -Werror -O1 -S -o /dev/null $*.c
@@ -140,7 +165,17 @@ lint/%.c: FORCE | $(filter setup,$(MAKECMDGOALS))
 format:
 	@$(CLANG_FORMAT) -i $(C_FILES)
 
-install: all
+install-lib: $(LIBCSG)
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' lib/libcsg/csg.h
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/man/man3' man/libcsg.3
+	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(LIBCSG)
+	ln -sf libcsg.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
+	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libcsg.so'
+	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
+		-e 's|@LIBS@|$(LIBCSG_LIBS)|' lib/libcsg/libcsg.pc.in | \
+		install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/libcsg.pc'
+
+install: all install-lib
 	install -D -m 755 -t '$(DESTDIR)$(PREFIX)/bin' $(BINARIES)
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/lib/csgtools' $(PRELOAD)
 	for page in man/*.[1-9]; do \
