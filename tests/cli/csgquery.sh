@@ -1,5 +1,5 @@
 #!/bin/bash
-# csgquery: path, top and info.
+# csgquery: path, top, callers, callees, tree, paths and info.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -70,6 +70,90 @@ test_top_sorts_and_limits() {
 	expect_match stdout '^ +6 +60.00% +6 +60.00% +plus$'
 }
 
+test_path_thresholds() {
+	printf '%s\n' 'a;b 60' 'a;c 33' 'a;d 7' | pprof2csg -o g
+	verdicts() { csgquery path "$@" g <<<$'b\nc\nd' | cut -f 1 | xargs; }
+	expect_equal "$(verdicts --min-weight 33)" 'hot hot cold'
+	expect_equal "$(verdicts --min-share 7%)" 'hot hot hot'
+	expect_equal "$(verdicts --min-share 0.34)" 'hot cold cold'
+	expect_equal "$(verdicts --cumulative 60%)" 'hot cold cold'
+	expect_equal "$(verdicts --cumulative 61%)" 'hot hot cold'
+	refuses 'such as 5%' csgquery path --min-share 5 g a
+	refuses "is in 'count'" csgquery path --min-weight 1ms g a
+	refuses 'takes a weight' csgquery path --min-weight 1x g a
+}
+
+test_weight_threshold_converts_units() {
+	need_corpus
+	pprof2csg -o g "$CORPUS/pprof/go-cpu-proposal-example.pb.gz"
+	run 0 csgquery path --min-weight 0.15s g scalarAdd
+	run 1 csgquery path --min-weight 151ms g scalarAdd
+	refuses "is in 'nanoseconds'" csgquery path --min-weight 1KiB g scalarAdd
+}
+
+test_unknown_name_brings_near_ones() {
+	printf '%s 1\n' 'pkg.parseHeader' 'ns::parse_body(int)' | pprof2csg -o g
+	run 1 csgquery path g prasehEader:12
+	expect_match stderr '^  pkg.parseHeader$'
+	expect_no_match stderr body
+	for verb in callers callees tree paths; do
+		refuses '^  ns::parse_body\(int\)$' csgquery $verb g parse_body
+	done
+}
+
+test_top_filters_say_what_they_left_out() {
+	make_graph
+	run 0 csgquery top --format tsv --focus '^op$' --ignore minus --hide 'plus|main' g
+	expect stdout <<<$'6\t6\top\n0\t6\tp.add'
+	expect stderr <<-END
+		csgquery: --focus left out 1 (10.00%)
+		csgquery: --ignore left out 3 (30.00%)
+		csgquery: --hide gave to callers 6 (60.00%)
+	END
+	run 0 csgquery top --format tsv --by module --ignore absent g
+	expect stdout <<<$'10\t10\t[unknown]'
+	expect_match stderr 'ignore matches no'
+	refuses '[-]-hide' csgquery top --hide '(' g
+}
+
+test_callers_and_callees_keep_the_context() {
+	make_graph
+	run 0 csgquery callers --format tsv --depth 2 g 'op;minus'
+	expect stdout <<<$'3\t3\t0\top;minus\t0\t0\n3\t3\t0\tp.sub\t1\t0\n3\t3\t0\tmain\t2\t0'
+	run 0 csgquery callees --format tsv g 'p.add;op'
+	expect_equal "$(cut -f 2,4 stdout | xargs)" '6 p.add;op 6 plus'
+	run 0 csgquery callees --format tsv -n 1 g op
+	expect_equal "$(cut -f 2,4 stdout | xargs)" '9 op 6 plus'
+	expect_match stderr 'left out 1 lighter call$'
+	run 1 csgquery callers g 'p.add;op;minus'
+	refuses 'needs GRAPH PATH' csgquery callers g
+}
+
+test_tree_is_indented_and_trimmed() {
+	make_graph
+	run 0 csgquery tree --min-share 30% --depth 3 g
+	expect stdout <<-END
+		self  self_share  total  total_share  line  name
+		   0       0.00%     10      100.00%        [all]
+		   0       0.00%     10      100.00%          main
+		   0       0.00%      6       60.00%            p.add
+		   0       0.00%      6       60.00%              op
+		   0       0.00%      3       30.00%            p.sub
+		   0       0.00%      3       30.00%              op
+	END
+}
+
+test_paths_by_count_and_cumulative_share() {
+	make_graph
+	run 0 csgquery paths --format tsv --depth 2 --cumulative 90% g
+	expect stdout <<<$'6\top -> plus\n3\top -> minus'
+	run 0 csgquery paths --format json --depth 0 -n 1 g p.sub
+	expect_match stdout '"self":3,"self_share":0.300000,"cumulative":1.000000,"path":"main -> p.sub -> op -> minus"'
+	printf 'f(;%s;g) 1\n' $'a\tb' 'c\n' 'x -> y' 'f:12' '"q' 'operator<' 'a@b' | pprof2csg -o g
+	csgquery paths --format tsv g | cut -f 2 | csgquery path g >answers
+	expect_equal "$(cut -f 2 answers | xargs)" '1 1 1 1 1 1 1'
+}
+
 test_graph_may_be_piped_or_compressed() {
 	make_graph
 	csgquery top g >want
@@ -112,6 +196,10 @@ test_usage() {
 	make_graph
 	run 0 csgquery --help
 	expect_match stdout '^usage: csgquery'
+	run 0 csgquery top --help
+	expect_match stdout '^usage: csgquery top'
+	run 0 csgquery -n 1 --sort name top g
+	expect_match stdout 'main$'
 	run 0 csgquery --version
 	expect_match stdout '^csgquery .* [0-9]+\.[0-9]+'
 	refuses 'csgquery --help' csgquery
