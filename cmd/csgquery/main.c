@@ -11,6 +11,11 @@
 	X(callees) \
 	X(tree) \
 	X(paths) \
+	X(contexts) \
+	X(targets) \
+	X(lines) \
+	X(diff) \
+	X(graph) \
 	X(info) \
 	X(export) \
 	X(check) \

@@ -1,0 +1,26 @@
+/* path_cell.h: the path to a node as a cell of a table. */
+#ifndef CSG_CSGQUERY_PATH_CELL_H
+#define CSG_CSGQUERY_PATH_CELL_H
+
+#include "graph/places.h"
+#include "io/table.h"
+
+/* Adds the text as a cell, and frees it. */
+static inline void table_add_built(struct table *t, struct buffer *text)
+{
+	table_add_text(t, buffer_span(text));
+	t->cells.failed |= text->failed;
+	buffer_free(text);
+}
+
+/* As places_add_path. Node 0 gives an empty cell. */
+static inline void table_add_path(struct table *t, const struct places *p, uint32_t node,
+				  uint32_t callers, enum path_lines lines)
+{
+	struct buffer text = { 0 };
+
+	places_add_path(&text, p, node, callers, lines);
+	table_add_built(t, &text);
+}
+
+#endif

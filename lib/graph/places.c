@@ -1,0 +1,75 @@
+#include "graph/places.h"
+
+#include "graph/path.h"
+#include "graph/tally.h"
+
+int places_init(struct places *p, const struct graph *g, struct diag *diag)
+{
+	VEC(struct keyed_id) order = { 0 };
+	int rc = 0;
+
+	*p = (struct places){ .graph = g };
+	if (vec_resize(&p->of_frame, g->frame_count, diag) < 0 ||
+	    vec_reserve(&p->all, g->frame_count, diag) < 0 ||
+	    vec_resize(&order, g->frame_count, diag) < 0)
+		return -1;
+	for (uint32_t id = 0; id < g->frame_count; id++) {
+		struct frame frame = graph_frame(g, id);
+
+		order.at[id].key = pair_of(graph_function_name(g, frame.function), frame.line);
+		order.at[id].id = id;
+	}
+	rc = vec_sort_by_key(&order, diag);
+	for (size_t i = 0; rc == 0 && i < order.len; i++) {
+		uint64_t key = order.at[i].key;
+
+		if (i == 0 || key != order.at[i - 1].key)
+			p->all.at[p->all.len++] = (struct place){ pair_high(key), pair_low(key) };
+		p->of_frame.at[order.at[i].id] = (uint32_t)p->all.len - 1;
+	}
+	vec_free(&order);
+	return rc;
+}
+
+void places_free(struct places *p)
+{
+	vec_free(&p->all);
+	vec_free(&p->of_frame);
+}
+
+static void add_place(struct buffer *out, const struct places *p, uint32_t id, bool with_line)
+{
+	struct place place = p->all.at[id];
+	bool has_lines =
+		place.line != 0 || (id + 1 < p->all.len && p->all.at[id + 1].name == place.name);
+
+	path_add_name(out, graph_string(p->graph, place.name));
+	if (with_line && has_lines) {
+		buffer_add_char(out, ':');
+		buffer_add_u64(out, place.line);
+	}
+}
+
+void places_add_path(struct buffer *out, const struct places *p, uint32_t node, uint32_t callers,
+		     enum path_lines lines)
+{
+	uint32_t ids[PLACES_MAX_CALLERS + 1], count = 0;
+
+	for (; node != 0 && count <= MIN(callers, PLACES_MAX_CALLERS);
+	     node = graph_node_parent(p->graph, node))
+		ids[count++] = places_of_node(p, node);
+	while (count-- > 0) {
+		add_place(out, p, ids[count],
+			  count > 0 ? lines != PATH_NO_LINES : lines == PATH_ALL_LINES);
+		if (count > 0)
+			buffer_add(out, SPAN(" -> "));
+	}
+}
+
+double graph_sample_weight(const struct graph *g, uint32_t column)
+{
+	uint32_t counts = graph_count_column(g);
+	int64_t samples = counts == NO_ID ? g->stack_count : g->columns[counts].magnitude;
+
+	return MAX((double)g->columns[column].magnitude / (double)MAX(samples, 1), 1.0);
+}

@@ -1,0 +1,75 @@
+/* tally.h: sums the weight below nodes by a pair of ids, each sample once for a pair. */
+#ifndef CSG_GRAPH_TALLY_H
+#define CSG_GRAPH_TALLY_H
+
+#include "base/map.h"
+#include "base/sort.h"
+#include "graph/graph.h"
+
+struct tally_row {
+	uint32_t major, minor;
+	uint32_t node; /* the first that was counted */
+	uint32_t covered_to;
+	int64_t weight;
+};
+
+/* For putting rows in order with vec_sort_by_key. */
+struct keyed_id {
+	uint64_t key, id;
+};
+
+/* A zeroed one is empty. */
+struct tally {
+	VEC(struct tally_row) rows;
+	struct map ids;
+};
+
+/* Only a forged file can overflow. */
+static inline void tally_sum(int64_t *sum, int64_t value)
+{
+	*sum = (int64_t)((uint64_t)*sum + (uint64_t)value);
+}
+
+/* Sets *id to the pair's row, which is added if it is new. */
+static inline int tally_find(struct tally *t, uint32_t major, uint32_t minor, uint32_t *id,
+			     struct diag *diag)
+{
+	*id = map_get(&t->ids, pair_of(major, minor));
+	if (*id != NO_ID)
+		return 0;
+	*id = (uint32_t)t->rows.len;
+	if (vec_push(&t->rows, ((struct tally_row){ .major = major, .minor = minor }), diag) < 0)
+		return -1;
+	return map_put(&t->ids, pair_of(major, minor), *id, diag);
+}
+
+/* Whether the node is outside all that the row has counted. A row's nodes must come in order. */
+static inline bool tally_claim(struct tally_row *row, const struct graph *g, uint32_t node)
+{
+	if (node < row->covered_to)
+		return false;
+	if (row->node == 0)
+		row->node = node;
+	row->covered_to = graph_node_end(g, node);
+	return true;
+}
+
+/* Finds the row, and adds the weight if it can claim the node. */
+static inline int tally_add(struct tally *t, uint32_t major, uint32_t minor, const struct graph *g,
+			    uint32_t node, int64_t weight, uint32_t *id, struct diag *diag)
+{
+	if (tally_find(t, major, minor, id, diag) < 0)
+		return -1;
+	if (tally_claim(&t->rows.at[*id], g, node))
+		tally_sum(&t->rows.at[*id].weight, weight);
+	return 0;
+}
+
+/* Leaves it empty and usable. */
+static inline void tally_free(struct tally *t)
+{
+	vec_free(&t->rows);
+	map_free(&t->ids);
+}
+
+#endif
