@@ -3,7 +3,6 @@
 #include "formats/pprof/write.h"
 #include "graph/preprofile.h"
 #include "graph/replay.h"
-#include "io/gzip.h"
 #include "io/output.h"
 #include "profile/folder.h"
 
@@ -38,19 +37,20 @@ static int replay_column(const struct request *r, struct sink *sink, struct diag
 
 static int export_pprof(const struct request *r, struct buffer *out, struct diag *diag)
 {
+	struct gzip_writer gzip = { .out = out };
 	struct pprof_writer writer;
 	struct profile profile;
 	int rc = profile_init(&profile, diag);
 
 	pprof_writer_init(&writer, &profile);
+	writer.gzip = &gzip;
 	if (rc == 0)
 		rc = r->column_name ? replay_column(r, &writer.sink, diag)
 				    : graph_replay(&r->graph, &writer.sink, diag);
-	if (rc == 0)
-		rc = gzip_compress(buffer_span(&writer.message), out, diag);
+	gzip_finish(&gzip);
 	pprof_writer_free(&writer);
 	profile_free(&profile);
-	return rc;
+	return rc < 0 ? -1 : buffer_check(out, diag);
 }
 
 static int export_folded(const struct request *r, struct diag *diag)

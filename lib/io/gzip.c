@@ -1,65 +1,57 @@
 #include "io/gzip.h"
 
 #include <libdeflate.h>
-#include <stdatomic.h>
 
-#include "base/threads.h"
 #include "base/util.h"
 
-enum { MEMBER_SIZE = 1 << 20, LEVEL = 1 };
+enum { LEVEL = 1 };
 
-struct job {
-	struct span content;
-	size_t count;
-	atomic_size_t next;
-	char *slots; /* each member has one of slot_size bytes */
-	size_t slot_size;
-	size_t *sizes; /* 0 for a member that was not compressed */
-};
-
-static void *compress_members(void *argument)
+static void *compress_member(void *argument)
 {
-	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(LEVEL);
-	struct job *job = argument;
+	struct gzip_member *m = argument;
+	size_t room = libdeflate_gzip_compress_bound(NULL, m->plain.len);
+	char *to = buffer_extend(&m->packed, room);
 
-	for (size_t i; compressor && (i = job->next++) < job->count;) {
-		struct span rest = span_from(job->content, i * MEMBER_SIZE);
-
-		job->sizes[i] =
-			libdeflate_gzip_compress(compressor, rest.ptr, MIN(rest.len, MEMBER_SIZE),
-						 job->slots + i * job->slot_size, job->slot_size);
-	}
-	libdeflate_free_compressor(compressor);
+	if (!m->compressor)
+		m->compressor = libdeflate_alloc_compressor(LEVEL);
+	m->packed.len = 0;
+	if (to && m->compressor)
+		m->packed.len = libdeflate_gzip_compress(m->compressor, buffer_span(&m->plain).ptr,
+							 m->plain.len, to, room);
+	m->packed.failed |= m->packed.len == 0 || m->plain.failed;
 	return NULL;
 }
 
-int gzip_compress(struct span content, struct buffer *out, struct diag *diag)
+/* Waits for the oldest member and writes it, which frees its place. */
+static struct gzip_member *retire_member(struct gzip_writer *w)
 {
-	struct job job = {
-		.content = content,
-		.count = MAX(howmany(content.len, MEMBER_SIZE), 1),
-		.slot_size = libdeflate_gzip_compress_bound(NULL, MIN(content.len, MEMBER_SIZE)),
-	};
-	size_t threads = MIN(usable_cpus(), job.count);
-	struct helpers helpers = { 0 };
+	struct gzip_member *m = &w->members[w->next++ % COUNT_OF(w->members)];
 
-	job.slots = reallocarray(NULL, job.count, job.slot_size);
-	job.sizes = calloc(job.count, sizeof *job.sizes);
-	if (job.slots && job.sizes) {
-		while (helpers.count + 1 < threads &&
-		       helpers_start(&helpers, compress_members, &job))
-			;
-		compress_members(&job);
-		helpers_join(&helpers);
-		for (size_t i = 0; i < job.count; i++) {
-			buffer_add(out,
-				   (struct span){ job.slots + i * job.slot_size, job.sizes[i] });
-			out->failed |= job.sizes[i] == 0;
-		}
-	} else {
-		out->failed = true;
+	helpers_join(&m->helper);
+	buffer_add(w->out, buffer_span(&m->packed));
+	w->out->failed |= m->packed.failed;
+	m->plain.len = m->packed.len = 0;
+	return m;
+}
+
+void gzip_add(struct gzip_writer *w, struct buffer *piece)
+{
+	struct gzip_member *m = retire_member(w);
+	struct buffer spare = m->plain;
+
+	m->plain = *piece;
+	*piece = spare;
+	if (!helpers_start(&m->helper, compress_member, m))
+		compress_member(m);
+}
+
+void gzip_finish(struct gzip_writer *w)
+{
+	for (size_t i = 0; i < COUNT_OF(w->members); i++) {
+		struct gzip_member *m = retire_member(w);
+
+		libdeflate_free_compressor(m->compressor);
+		buffer_free(&m->plain);
+		buffer_free(&m->packed);
 	}
-	free(job.slots);
-	free(job.sizes);
-	return buffer_check(out, diag);
 }

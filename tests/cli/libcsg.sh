@@ -37,8 +37,8 @@ export LD_LIBRARY_PATH=$libdir
 test_the_libraries_export_only_what_the_header_declares() {
 	installed
 	grep -oE '\bcsg_[a-z_]+\(' "$root/opt/csg/include/csg.h" | tr -d '(' | sort >declared
-	nm -gj --defined-only "$libdir/libcsg.a" | sort | expect declared
-	nm -Dj --defined-only "$libdir/libcsg.so" | grep -v '^_' | sort | expect declared
+	nm -gj --defined-only "$libdir/libcsg.a" | grep -v '^_*asan' | sort | expect declared
+	nm -Dj --defined-only "$libdir/libcsg.so" | grep -vE '^_*(asan|start_asan|stop_asan)' | sort | expect declared
 	[[ -n ${SANITIZE:-} ]] || objdump -p "$libdir/libcsg.so" | awk '/NEEDED/ { print $2 }' >needed
 	[[ -n ${SANITIZE:-} ]] || expect_no_match needed 'dw|elf|pcre|jansson|pfm|stdc'
 	[[ -s $root/opt/csg/share/man/man3/libcsg.3 ]]

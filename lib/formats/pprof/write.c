@@ -15,7 +15,7 @@ static size_t put_varint(char *to, uint64_t value)
 	return len + 1;
 }
 
-static void add_varint(struct buffer *out, uint64_t value)
+static inline void add_varint(struct buffer *out, uint64_t value)
 {
 	char *to = buffer_extend(out, VARINT_MAX);
 
@@ -31,7 +31,7 @@ static void add_number(struct buffer *out, unsigned field, uint64_t value)
 	add_varint(out, value);
 }
 
-static void add_bytes(struct buffer *out, unsigned field, struct span bytes)
+static inline void add_bytes(struct buffer *out, unsigned field, struct span bytes)
 {
 	add_varint(out, field << 3 | WIRE_BYTES);
 	add_varint(out, bytes.len);
@@ -131,6 +131,13 @@ static int encode_stack(struct pprof_writer *w, const struct sample *sample, str
 	return 0;
 }
 
+static int pass_on(struct pprof_writer *w, size_t least, struct diag *diag)
+{
+	if (w->gzip && w->message.len >= least)
+		gzip_add(w->gzip, &w->message);
+	return buffer_check(&w->message, diag);
+}
+
 static int add_sample(struct sink *sink, const struct sample *sample, struct diag *diag)
 {
 	struct pprof_writer *w = (struct pprof_writer *)sink;
@@ -143,7 +150,7 @@ static int add_sample(struct sink *sink, const struct sample *sample, struct dia
 		add_varint(&w->part, (uint64_t)sample->values[i].value);
 	add_nested(&w->record, SAMPLE_VALUE, &w->part);
 	add_nested(&w->message, PPROF_SAMPLE, &w->record);
-	return buffer_check(&w->message, diag);
+	return pass_on(w, GZIP_PIECE_SIZE, diag);
 }
 
 static void add_location(struct pprof_writer *w, uint32_t id)
@@ -224,7 +231,7 @@ static int end_input(struct sink *sink, const struct recording *recording, struc
 	add_number(&w->message, PPROF_DEFAULT_TYPE, default_type);
 	for (uint32_t id = 0; id < strtab_count(&p->strings); id++)
 		add_bytes(&w->message, PPROF_STRING, profile_string(p, id));
-	return buffer_check(&w->message, diag);
+	return pass_on(w, 0, diag);
 }
 
 void pprof_writer_init(struct pprof_writer *w, struct profile *profile)

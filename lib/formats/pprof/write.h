@@ -2,7 +2,7 @@
 #ifndef CSG_FORMATS_PPROF_WRITE_H
 #define CSG_FORMATS_PPROF_WRITE_H
 
-#include "base/buffer.h"
+#include "io/gzip.h"
 #include "profile/sink.h"
 
 /*
@@ -11,7 +11,8 @@
  */
 struct pprof_writer {
 	struct sink sink;
-	struct buffer message; /* whole, and not compressed, once the input has ended */
+	struct buffer message;	  /* whole, and not compressed, once the input has ended */
+	struct gzip_writer *gzip; /* if set, the message goes here, piece by piece */
 
 	/* Private. */
 	struct strtab locations; /* each a called frame and those inlined into it */
