@@ -3,7 +3,7 @@
 #include "base/sort.h"
 
 /* Of a longer text only the end is compared. */
-enum { MAX_TEXT = 64, MAX_EDITS = 3, CONTAINS = MAX_EDITS + 1, FAR };
+enum { MAX_TEXT = 64, MAX_EDITS = 3, CONTAINS = MAX_EDITS + 1, FAR = CONTAINS + 1 };
 
 static int folded(char c)
 {
