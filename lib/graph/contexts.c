@@ -27,62 +27,87 @@ struct function_contexts {
 struct search {
 	const struct places *places;
 	double sample_weight;
-	i64_vec totals; /* by node */
-	u32_vec call_of, chain_of;
-	struct tally calls, shorter, longer;
-	const struct tally *contexts;		 /* calls or shorter */
+	uint32_t depth;
+	struct tally chains[PLACES_MAX_CALLERS + 1]; /* by the number of callers, less one */
+	/* By a chain without its first caller (for calls, by place): the last that was found. */
+	u32_vec recent[PLACES_MAX_CALLERS + 1];
+	const struct tally *contexts; /* the chains of the depth being tried; the longer follow */
 	VEC(struct function_contexts) functions; /* by name */
 	VEC(struct keyed_id) by_weight;
 	u32_vec ordered; /* contexts by function, heaviest first */
 	VEC(struct finding) findings;
 };
 
-static int tally_calls(struct search *s, uint32_t column, struct diag *diag)
+/* A node on the way from the root to the current one. */
+struct open_node {
+	uint32_t end, place;
+	uint32_t chain_count, chains[PLACES_MAX_CALLERS + 1];
+};
+
+/* Most chains have one caller only, so the last one found saves most look-ups. */
+static inline int find_chain(struct search *s, uint32_t level, uint32_t shorter, uint32_t major,
+			     uint32_t minor, uint32_t *id, struct diag *diag)
 {
-	const struct graph *g = s->places->graph;
+	struct tally *chains = &s->chains[level];
+	u32_vec *recent = &s->recent[level];
 
-	if (vec_resize(&s->totals, g->node_count, diag) < 0 ||
-	    vec_resize(&s->call_of, g->node_count, diag) < 0 ||
-	    vec_resize(&s->chain_of, g->node_count, diag) < 0 ||
-	    vec_resize(&s->functions, g->string_count, diag) < 0)
+	if (shorter >= recent->len && vec_resize(recent, (size_t)shorter * 2 + 1, diag) < 0)
 		return -1;
-	for (uint32_t node = 1; node < g->node_count; node++) {
-		uint32_t parent = graph_node_parent(g, node), call = NO_ID;
-		uint32_t name = places_node_name(s->places, node);
-		struct tally_row *whole = &s->functions.at[name].whole;
-		int64_t total = graph_node_total(g, column, node);
-
-		if (tally_claim(whole, g, node))
-			tally_sum(&whole->weight, total);
-		if (parent != 0 && total > 0 &&
-		    tally_add(&s->calls, places_of_node(s->places, parent), name, g, node, total,
-			      &call, diag) < 0)
-			return -1;
-		s->totals.at[node] = total;
-		s->call_of.at[node] = s->chain_of.at[node] = call;
-	}
-	s->contexts = &s->calls;
+	*id = recent->at[shorter];
+	if (*id < chains->rows.len && chains->rows.at[*id].major == major &&
+	    chains->rows.at[*id].minor == minor)
+		return 0;
+	if (tally_find(chains, major, minor, id, diag) < 0)
+		return -1;
+	recent->at[shorter] = *id;
 	return 0;
 }
 
-static int lengthen_chains(struct search *s, struct diag *diag)
+/* caller is the node's parent, and the entry after it is the node's own. */
+static int count_node(struct search *s, struct open_node *caller, uint32_t node, int64_t total,
+		      struct diag *diag)
+{
+	struct open_node *open = caller + 1;
+	uint32_t name = s->places->all.at[open->place].name;
+
+	tally_count(&s->functions.at[name].whole, node, open->end, total);
+	open->chain_count = caller->place == NO_ID ? 0 : MIN(caller->chain_count, s->depth) + 1;
+	for (uint32_t level = 0; level < open->chain_count; level++) {
+		uint32_t *id = &open->chains[level];
+
+		if (find_chain(s, level, level == 0 ? caller->place : id[-1],
+			       level == 0 ? caller->place : caller->chains[level - 1],
+			       level == 0 ? name : open->chains[0], id, diag) < 0)
+			return -1;
+		tally_count(&s->chains[level].rows.at[*id], node, open->end, total);
+	}
+	return 0;
+}
+
+static int tally_chains(struct search *s, uint32_t column, struct diag *diag)
 {
 	const struct graph *g = s->places->graph;
-	u32_vec next = { 0 };
-	int rc = vec_resize(&next, g->node_count, diag);
+	VEC(struct open_node) stack = { 0 };
+	int rc = vec_push(&stack, ((struct open_node){ .end = g->node_count, .place = NO_ID }),
+			  diag);
 
 	for (uint32_t node = 1; rc == 0 && node < g->node_count; node++) {
-		uint32_t call = s->call_of.at[node];
-		uint32_t context =
-			call == NO_ID ? NO_ID : s->chain_of.at[graph_node_parent(g, node)];
+		uint32_t end = graph_node_end(g, node);
+		int64_t total = graph_nodes_weight(g, column, node, end);
 
-		next.at[node] = NO_ID;
-		if (context != NO_ID)
-			rc = tally_add(&s->longer, context, call, g, node, s->totals.at[node],
-				       &next.at[node], diag);
+		if (total <= 0) {
+			node = end - 1;
+			continue;
+		}
+		while (vec_last(&stack).end <= node)
+			stack.len--;
+		if ((rc = vec_reserve(&stack, 1, diag)) < 0)
+			break;
+		stack.at[stack.len].end = end;
+		stack.at[stack.len].place = places_of_node(s->places, node);
+		rc = count_node(s, &stack.at[stack.len++ - 1], node, total, diag);
 	}
-	vec_free(&s->chain_of);
-	s->chain_of = next;
+	vec_free(&stack);
 	return rc;
 }
 
@@ -93,7 +118,7 @@ static struct function_contexts *function_at(const struct search *s, uint32_t no
 
 static struct function_contexts *maker_of(const struct search *s, uint32_t call)
 {
-	return &s->functions.at[s->places->all.at[s->calls.rows.at[call].major].name];
+	return &s->functions.at[s->places->all.at[s->chains[0].rows.at[call].major].name];
 }
 
 static int order_contexts(struct search *s, struct diag *diag)
@@ -145,7 +170,7 @@ static void consider(struct search *s, uint32_t call, uint32_t context, int64_t 
 	struct call_context here = { row->node, row->weight, weight };
 	struct finding *found = &s->findings.at[call];
 	double part =
-		(double)s->calls.rows.at[call].weight / (double)MAX(function->whole.weight, 1);
+		(double)s->chains[0].rows.at[call].weight / (double)MAX(function->whole.weight, 1);
 	double departure = (double)weight - part * (double)row->weight;
 
 	if (departure > s->sample_weight) {
@@ -170,7 +195,7 @@ static void consider_absence(struct search *s, uint32_t call)
 	for (uint32_t i = 0; i < function->count; i++) {
 		uint32_t context = s->ordered.at[function->first + i];
 
-		if (map_get(&s->longer.ids, pair_of(context, call)) == NO_ID) {
+		if (map_get(&s->contexts[1].ids, pair_of(context, call)) == NO_ID) {
 			consider(s, call, context, 0);
 			return;
 		}
@@ -179,12 +204,13 @@ static void consider_absence(struct search *s, uint32_t call)
 
 static int try_depth(struct search *s, uint32_t callers, sensitive_calls *best, struct diag *diag)
 {
+	s->contexts = &s->chains[callers - 1];
 	s->findings.len = 0;
-	if (lengthen_chains(s, diag) < 0 || order_contexts(s, diag) < 0 ||
-	    vec_resize(&s->findings, s->calls.rows.len, diag) < 0)
+	if (order_contexts(s, diag) < 0 ||
+	    vec_resize(&s->findings, s->chains[0].rows.len, diag) < 0)
 		return -1;
-	for (size_t i = 0; i < s->longer.rows.len; i++) {
-		const struct tally_row *row = &s->longer.rows.at[i];
+	for (size_t i = 0; i < s->contexts[1].rows.len; i++) {
+		const struct tally_row *row = &s->contexts[1].rows.at[i];
 
 		consider(s, row->minor, row->major, row->weight);
 	}
@@ -196,15 +222,10 @@ static int try_depth(struct search *s, uint32_t callers, sensitive_calls *best, 
 		consider_absence(s, call);
 		if (found->cold.node != 0)
 			best->at[call] =
-				(struct sensitive_call){ s->calls.rows.at[call].node, callers,
+				(struct sensitive_call){ s->chains[0].rows.at[call].node, callers,
 							 (int64_t)ceil(MIN(found->excess, 0x1p62)),
 							 found->hot, found->cold };
 	}
-	tally_free(&s->shorter);
-	s->shorter = s->longer;
-	s->longer = (struct tally){ 0 };
-	s->contexts = &s->shorter;
-	map_free(&s->shorter.ids);
 	return 0;
 }
 
@@ -217,12 +238,10 @@ static int compare_calls(const void *left, const void *right)
 
 static void search_free(struct search *s)
 {
-	vec_free(&s->totals);
-	vec_free(&s->call_of);
-	vec_free(&s->chain_of);
-	tally_free(&s->calls);
-	tally_free(&s->shorter);
-	tally_free(&s->longer);
+	for (uint32_t level = 0; level <= s->depth; level++) {
+		tally_free(&s->chains[level]);
+		vec_free(&s->recent[level]);
+	}
 	vec_free(&s->functions);
 	vec_free(&s->by_weight);
 	vec_free(&s->ordered);
@@ -233,14 +252,18 @@ int contexts_rank(const struct places *p, uint32_t column, uint32_t depth, sensi
 		  struct diag *diag)
 {
 	const struct graph *g = p->graph;
-	struct search s = { .places = p, .sample_weight = graph_sample_weight(g, column) };
+	struct search s = { .places = p,
+			    .depth = depth,
+			    .sample_weight = graph_sample_weight(g, column) };
 	size_t kept = 0;
 	int rc;
 
 	if (graph_node_total(g, column, 0) != g->columns[column].magnitude)
 		return diag_file(diag, g->name,
 				 "the column has negative values, so contexts cannot be compared");
-	rc = tally_calls(&s, column, diag) < 0 ? -1 : vec_resize(out, s.calls.rows.len, diag);
+	if (vec_resize(&s.functions, g->string_count, diag) < 0)
+		return -1;
+	rc = tally_chains(&s, column, diag) < 0 ? -1 : vec_resize(out, s.chains[0].rows.len, diag);
 	for (uint32_t callers = 1; rc == 0 && callers <= depth; callers++)
 		rc = try_depth(&s, callers, out, diag);
 	search_free(&s);

@@ -49,8 +49,7 @@ static void weigh_names(struct sketch *s, uint32_t column, const u32_vec *focus)
 	for (uint32_t node = 1; node < g->node_count; node++) {
 		struct tally_row *total = &s->names.at[places_node_name(s->places, node)].total;
 
-		if (tally_claim(total, g, node))
-			tally_sum(&total->weight, s->totals.at[node]);
+		tally_count(total, node, graph_node_end(g, node), s->totals.at[node]);
 	}
 }
 

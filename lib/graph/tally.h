@@ -43,25 +43,24 @@ static inline int tally_find(struct tally *t, uint32_t major, uint32_t minor, ui
 	return map_put(&t->ids, pair_of(major, minor), *id, diag);
 }
 
-/* Whether the node is outside all that the row has counted. A row's nodes must come in order. */
-static inline bool tally_claim(struct tally_row *row, const struct graph *g, uint32_t node)
+/* Adds the weight of nodes `node` to end - 1, unless it has. A row's nodes must come in order. */
+static inline void tally_count(struct tally_row *row, uint32_t node, uint32_t end, int64_t weight)
 {
-	if (node < row->covered_to)
-		return false;
+	bool is_new = node >= row->covered_to;
+
 	if (row->node == 0)
 		row->node = node;
-	row->covered_to = graph_node_end(g, node);
-	return true;
+	row->covered_to = MAX(row->covered_to, end);
+	tally_sum(&row->weight, weight * is_new);
 }
 
-/* Finds the row, and adds the weight if it can claim the node. */
+/* Finds the row, and counts the node with its descendants. */
 static inline int tally_add(struct tally *t, uint32_t major, uint32_t minor, const struct graph *g,
 			    uint32_t node, int64_t weight, uint32_t *id, struct diag *diag)
 {
 	if (tally_find(t, major, minor, id, diag) < 0)
 		return -1;
-	if (tally_claim(&t->rows.at[*id], g, node))
-		tally_sum(&t->rows.at[*id].weight, weight);
+	tally_count(&t->rows.at[*id], node, graph_node_end(g, node), weight);
 	return 0;
 }
 

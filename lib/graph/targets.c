@@ -93,8 +93,7 @@ static int count_in(struct survey *s, uint32_t context, uint32_t node, int64_t w
 	struct tally_row *row = &s->contexts.rows.at[context];
 	uint32_t id;
 
-	if (tally_claim(row, s->places->graph, node))
-		tally_sum(&row->weight, weight);
+	tally_count(row, node, graph_node_end(s->places->graph, node), weight);
 	return tally_add(&s->targets, context, places_node_name(s->places, node), s->places->graph,
 			 node, weight, &id, diag);
 }
