@@ -8,7 +8,9 @@
 #include "io/output.h"
 #include "profile/calltree.h"
 
-static const char usage[] = "usage: splice PROFILE SAMPLES NODES SEED > OUT.pb\n";
+static const char usage[] =
+	"usage: splice PROFILE SAMPLES NODES SEED > OUT.pb\n"
+	"With NODES 0, the stacks are drawn from PROFILE whole, each at most once.\n";
 
 enum { MAX_DEPTH = 128, SHORT_TAIL = 2, MOST_TRIES = 20 };
 
@@ -82,6 +84,21 @@ static size_t draw_stack(struct splicer *s, size_t longest_tail, uint32_t *out)
 	}
 }
 
+/* What one more host that runs the same program would have recorded. */
+static int write_drawn_samples(struct splicer *s, struct sample sample, struct diag *diag)
+{
+	for (uint64_t i = 0; i < s->samples && s->starts.len > 0; i++) {
+		uint32_t *start = s->starts.at + random_below(&s->seed, (uint32_t)s->starts.len);
+
+		sample.frames = s->frames.at + *start;
+		sample.depth = length_from(sample.frames);
+		*start = s->starts.at[--s->starts.len];
+		if (s->writer.sink.add_sample(&s->writer.sink, &sample, diag) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 static int write_new_samples(struct sink *sink, const struct recording *recording,
 			     struct diag *diag)
 {
@@ -96,7 +113,9 @@ static int write_new_samples(struct sink *sink, const struct recording *recordin
 	vec_free(&scratch);
 	if (rc < 0 || s->starts.len == 0)
 		return rc < 0 ? -1 : diag_set(diag, "there are no stacks to splice");
-	for (uint64_t i = 0; i < s->samples; i++) {
+	if (s->nodes == 0 && write_drawn_samples(s, sample, diag) < 0)
+		return -1;
+	for (uint64_t i = 0; s->nodes > 0 && i < s->samples; i++) {
 		bool too_many_nodes = s->tree.parents.len * s->samples > s->nodes * i;
 		size_t known = s->tree.stack_nodes.len;
 
@@ -126,7 +145,7 @@ int main(int argc, char **argv)
 	if (argc != 5)
 		cli_usage_error("four arguments are needed");
 	s.samples = cli_number("SAMPLES", argv[2], 1, 10000000);
-	s.nodes = cli_number("NODES", argv[3], 1, UINT32_MAX);
+	s.nodes = cli_number("NODES", argv[3], 0, UINT32_MAX);
 	s.seed = cli_number("SEED", argv[4], 0, UINT32_MAX) << 32;
 	pprof_writer_init(&s.writer, &profile);
 	if (profile_init(&profile, &diag) < 0 ||

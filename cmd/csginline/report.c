@@ -16,7 +16,11 @@ void report_evidence(const struct advice *advice)
 	if (e->grain > 1)
 		cli_note("%s was trimmed or scaled: each %" PRId64 " of its samples count as one",
 			 e->graph->name, e->grain);
-	if (e->age == AGE_CURRENT)
+	if (e->is_pruned)
+		cli_note(
+			"%s is pruned, so nothing is taken for cold; give the whole graph for smaller code",
+			e->graph->name);
+	if (e->age == AGE_CURRENT || e->is_pruned)
 		return;
 	for (size_t i = 0; i < e->functions.len; i++) {
 		distrusted += e->functions.at[i].match != MATCH_SAME;

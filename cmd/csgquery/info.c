@@ -49,6 +49,8 @@ static void add_recording(struct table *t, const struct graph *g)
 		add_number(t, "samples", g->columns[counts].magnitude, "");
 	add_number(t, "cut_short", (int64_t)g->cut_short, "");
 	add_number(t, "lost", (int64_t)g->lost, "");
+	if (g->pruned > 0)
+		add_number(t, "pruned", (int64_t)g->pruned, "");
 	if (g->period != 0)
 		add_typed(t, "period", g->period, graph_string(g, g->period_type.type),
 			  graph_string(g, g->period_type.unit));

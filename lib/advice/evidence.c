@@ -141,6 +141,27 @@ static void doubt_if_patchy(struct evidence *e, const struct demands *demands)
 		e->lines.at[i].in_doubt = true;
 }
 
+/*
+ * What was pruned away may have run anywhere, so a lack of samples shows nothing. The name of the
+ * leaves tells of it even in a graph that has been through another format.
+ */
+static void doubt_if_pruned(struct evidence *e)
+{
+	e->is_pruned =
+		e->graph->pruned > 0 || graph_find_string(e->graph, GRAPH_PRUNED_NAME) != NO_ID;
+	if (!e->is_pruned)
+		return;
+	e->is_patchy = true;
+	for (size_t i = 0; i < e->lines.len; i++)
+		e->lines.at[i].in_doubt = true;
+	for (size_t i = 0; i < e->functions.len; i++) {
+		struct function_evidence *function = &e->functions.at[i];
+
+		if (function->match != MATCH_CHANGED)
+			function->match = function->ran ? MATCH_EDITED : MATCH_CHANGED;
+	}
+}
+
 int evidence_gather(struct evidence *e, const struct graph *graph, const struct code *code,
 		    const struct subject *subject, const char *build_id, struct diag *diag)
 {
@@ -158,6 +179,7 @@ int evidence_gather(struct evidence *e, const struct graph *graph, const struct 
 	weigh_functions(e);
 	estimate_missed(e);
 	doubt_if_patchy(e, demands);
+	doubt_if_pruned(e);
 	if (e->samples + 0.5 < demands->min_samples)
 		return diag_file(diag, graph->name,
 				 "only %.0f samples fall in %s, and at least %d must; record a few "

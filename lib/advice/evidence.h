@@ -70,6 +70,7 @@ struct evidence {
 	double recorded_samples; /* those, and the ones in code that has changed since */
 	double missed;		 /* the sum over the functions */
 	enum age age;
+	bool is_pruned; /* then it is patchy too, and no function is known to be the same */
 	bool is_patchy; /* so many samples matched no line that every line is in doubt */
 };
 

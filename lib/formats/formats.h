@@ -22,7 +22,8 @@ struct read_options {
 	bool drop_waiting; /* leave out the waiting threads of macOS sample */
 	bool two_weights, fractions; /* the sink knows these columns of folded.h */
 	enum read_offsets offsets;
-	unsigned threads; /* the most that a reader may use; 0 for one a core */
+	struct shelf *binaries; /* to name the bare addresses of a pprof; NULL leaves them */
+	unsigned threads;	/* the most that a reader may use; 0 for one a core */
 };
 
 struct result_feed;

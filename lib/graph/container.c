@@ -78,6 +78,14 @@ int container_open(struct container *c, const char *name, struct span image, str
 	return cursor_bytes(&header, (uint64_t)chunk_count * ENTRY_SIZE, &c->table, diag);
 }
 
+bool container_has_chunk(const struct container *c, const char *id)
+{
+	for (size_t at = 0; at < c->table.len; at += ENTRY_SIZE)
+		if (memcmp(c->table.ptr + at, id, ID_SIZE) == 0)
+			return true;
+	return false;
+}
+
 int container_chunk(const struct container *c, const char *id, struct cursor *out,
 		    struct diag *diag)
 {

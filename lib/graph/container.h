@@ -13,6 +13,7 @@ struct container {
 bool container_has_magic(struct span head);
 /* Checks the version and every checksum. name and image must outlive the container. */
 int container_open(struct container *c, const char *name, struct span image, struct diag *diag);
+bool container_has_chunk(const struct container *c, const char *id);
 /* id is four letters. A missing chunk is an error. */
 int container_chunk(const struct container *c, const char *id, struct cursor *out,
 		    struct diag *diag);

@@ -16,6 +16,8 @@
 #include "profile/profile.h"
 
 #define GRAPH_MAX_SIZE ((size_t)16 << 30)
+/* The name of the leaf that stands for the callees that were pruned away. */
+#define GRAPH_PRUNED_NAME SPAN("[pruned]")
 
 struct graph_column {
 	struct span type, unit;
@@ -39,6 +41,7 @@ struct graph {
 	int64_t start_ns, duration_ns, period;
 	struct column period_type;
 	uint64_t cut_short, lost;
+	uint64_t pruned; /* if not 0, a path that the graph lacks may still have run */
 
 	/* The rest is private. */
 	struct input input;

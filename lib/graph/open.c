@@ -163,7 +163,10 @@ static int read_chunks(struct graph *g, struct span image, struct diag *diag)
 		if (container_chunk(&container, chunks[i].id, &c, diag) < 0 ||
 		    chunks[i].read(g, &c, diag) < 0)
 			return -1;
-	return 0;
+	if (!container_has_chunk(&container, "PRUN"))
+		return 0;
+	return container_chunk(&container, "PRUN", &c, diag) < 0 ? -1
+								 : cursor_u64(&c, &g->pruned, diag);
 }
 
 int graph_load(struct graph *g, const char *name, struct span image, struct diag *diag)

@@ -3,6 +3,10 @@
 struct replay {
 	const struct graph *graph;
 	struct sink *sink;
+	struct replay_changes changes;
+	uint32_t pruned_frame;
+	uint64_t pruned;
+	bool overflowed;
 	/* The sink's ids, by the graph's. */
 	uint32_t *strings, *modules, *functions, *frames;
 	struct sample_value values[RECORDING_MAX_COLUMNS];
@@ -67,31 +71,95 @@ static int import_columns(struct replay *r, struct diag *diag)
 	return 0;
 }
 
+/* Halves round away from 0, so that a negated input cancels the input. */
+static int64_t scaled(struct replay *r, int64_t value)
+{
+	struct ratio by = r->changes.scale;
+
+	if (by.denominator == 0)
+		return value;
+	__extension__ __int128 product = (__int128)value * by.numerator,
+			       size = ((product < 0 ? -product : product) + by.denominator / 2) /
+				      by.denominator;
+
+	r->overflowed |= size > INT64_MAX;
+	return r->overflowed ? 0 : (int64_t)(product < 0 ? -size : size);
+}
+
+static uint64_t scaled_count(struct replay *r, uint64_t count)
+{
+	return magnitude_of(scaled(r, (int64_t)count));
+}
+
+static int check_scaling(const struct replay *r, struct diag *diag)
+{
+	return r->overflowed ? diag_set(diag, "the scaled values do not fit in 64 bits") : 0;
+}
+
+/* One sample, with the current stack and the values of the graph's stacks first to end - 1. */
+static int replay_sample(struct replay *r, size_t shared, uint32_t first, uint32_t end,
+			 struct diag *diag)
+{
+	const struct graph *g = r->graph;
+	struct sample sample = { .frames = r->stack.at,
+				 .depth = r->stack.len,
+				 .shared = shared,
+				 .values = r->values,
+				 .value_count = g->column_count };
+
+	for (uint32_t i = 0; i < g->column_count; i++) {
+		const struct graph_column *column = &g->columns[i];
+		int64_t *value = &r->values[i].value;
+
+		*value = graph_stacks_weight(column, first, end);
+		r->columns[i].cancelled -= magnitude_of(*value);
+		if (r->changes.scale.denominator != 0)
+			r->overflowed |= __builtin_sub_overflow(
+				scaled(r, graph_stacks_weight(column, 0, end)),
+				scaled(r, graph_stacks_weight(column, 0, first)), value);
+	}
+	return check_scaling(r, diag) < 0 ? -1 : r->sink->add_sample(r->sink, &sample, diag);
+}
+
+static bool is_too_light(const struct replay *r, uint32_t node)
+{
+	const struct graph *g = r->graph;
+
+	return r->changes.least_weight > 0 && node > 0 &&
+	       magnitude_of(graph_node_total(g, g->default_column, node)) <
+		       r->changes.least_weight &&
+	       r->frames[graph_node_frame(g, node)] != r->pruned_frame;
+}
+
 static int replay_stacks(struct replay *r, struct diag *diag)
 {
 	const struct graph *g = r->graph;
-	struct sample sample = { .values = r->values, .value_count = g->column_count };
+	size_t shared = 0;
 
-	for (uint32_t node = 0, stack = 0; node < g->node_count && stack < g->stack_count; node++) {
+	for (uint32_t node = 0, next, stack = 0; node < g->node_count && stack < g->stack_count;
+	     node = next) {
+		bool prunes = is_too_light(r, node);
+		uint32_t end = stack + graph_node_has_stack(g, node);
+
+		next = prunes ? graph_node_end(g, node) : node + 1;
 		while (r->ends.len > 0 && vec_last(&r->ends) <= node)
 			r->stack.len = --r->ends.len;
-		sample.shared = MIN(sample.shared, r->stack.len);
+		shared = MIN(shared, r->stack.len);
 		if (node > 0 &&
 		    (vec_push(&r->stack, r->frames[graph_node_frame(g, node)], diag) < 0 ||
 		     vec_push(&r->ends, graph_node_end(g, node), diag) < 0))
 			return -1;
-		if (!graph_node_has_stack(g, node))
-			continue;
-		for (uint32_t i = 0; i < g->column_count; i++) {
-			r->values[i].value = graph_stacks_weight(&g->columns[i], stack, stack + 1);
-			r->columns[i].cancelled -= magnitude_of(r->values[i].value);
+		if (prunes) {
+			vec_last(&r->stack) = r->pruned_frame;
+			end = MAX(graph_stacks_before(g, next), stack);
+			r->pruned += end - stack;
 		}
-		stack++;
-		sample.frames = r->stack.at;
-		sample.depth = r->stack.len;
-		if (r->sink->add_sample(r->sink, &sample, diag) < 0)
+		if (end == stack)
+			continue;
+		if (replay_sample(r, shared, stack, end, diag) < 0)
 			return -1;
-		sample.shared = sample.depth;
+		stack = end;
+		shared = r->stack.len;
 	}
 	return 0;
 }
@@ -107,18 +175,30 @@ static int replay_facts(struct replay *r, struct diag *diag)
 		.duration_ns = g->duration_ns,
 		.period_type = { r->strings[g->period_type.type], r->strings[g->period_type.unit] },
 		.period = g->period,
-		.cut_short = g->cut_short,
-		.lost = g->lost,
+		.cut_short = scaled_count(r, g->cut_short),
+		.lost = scaled_count(r, g->lost),
+		.pruned = g->pruned + r->pruned,
 	};
 
-	return r->sink->end_input(r->sink, &recording, diag);
+	for (uint32_t i = 0; i < g->column_count; i++)
+		r->columns[i].cancelled = scaled_count(r, r->columns[i].cancelled);
+	return check_scaling(r, diag) < 0 ? -1 : r->sink->end_input(r->sink, &recording, diag);
 }
 
 int graph_replay(const struct graph *g, struct sink *sink, struct diag *diag)
 {
-	struct replay r = { .graph = g, .sink = sink };
+	return graph_replay_changed(g, &(struct replay_changes){ 0 }, sink, diag);
+}
+
+int graph_replay_changed(const struct graph *g, const struct replay_changes *changes,
+			 struct sink *sink, struct diag *diag)
+{
+	struct replay r = { .graph = g, .sink = sink, .changes = *changes };
 	int rc = -1;
 
+	if (changes->least_weight > 0 &&
+	    profile_add_named_frame(sink->profile, GRAPH_PRUNED_NAME, &r.pruned_frame, diag) < 0)
+		return -1;
 	r.strings = calloc((size_t)g->string_count + g->module_count + g->function_count +
 				   g->frame_count,
 			   sizeof *r.strings);

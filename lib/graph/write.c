@@ -4,7 +4,7 @@
 #include "graph/container.h"
 #include "graph/packed.h"
 
-enum { CHUNK_COUNT = 8 };
+enum { REQUIRED_CHUNKS = 8 };
 
 struct writer {
 	struct container_writer container;
@@ -195,8 +195,9 @@ static int write_columns(struct writer *w, struct diag *diag)
 int layout_write(struct layout *l, struct buffer *image, struct diag *diag)
 {
 	struct writer w = { .out = image, .layout = l };
+	uint64_t pruned = l->tree->facts.pruned;
 
-	container_begin(&w.container, image, CHUNK_COUNT);
+	container_begin(&w.container, image, REQUIRED_CHUNKS + (pruned > 0));
 	if (write_strings(&w, diag) < 0)
 		return -1;
 	write_facts(&w);
@@ -206,5 +207,9 @@ int layout_write(struct layout *l, struct buffer *image, struct diag *diag)
 	if (write_tree(&w, diag) < 0 || write_stack_marks(&w, diag) < 0 ||
 	    write_index(&w, diag) < 0 || write_columns(&w, diag) < 0)
 		return -1;
+	if (pruned > 0) {
+		container_start_chunk(&w.container, "PRUN");
+		buffer_add_le(image, pruned, 8);
+	}
 	return container_finish(&w.container, diag);
 }

@@ -12,7 +12,7 @@
 #include "io/decoder.h"
 
 /* A read this large is cheap for each byte, and its bytes are still cached when they are parsed. */
-enum { READ_SIZE = 128 << 10, MAX_ENCODINGS = 3 };
+enum { READ_SIZE = 128 << 10, MAX_ENCODINGS = 3, SMALL_FILE = 1 << 20, SMALL_CONTENT = 8 << 20 };
 
 static const struct encoding {
 	const char *magic;
@@ -170,6 +170,27 @@ static int starts_with(struct input *in, struct span magic, struct diag *diag)
 	return 1;
 }
 
+/* A small file is decoded in one step if its decoder can, which halves the cost of each of many. */
+static int decode_small(struct input *in, struct diag *diag)
+{
+	struct input *encoded = in->encoded;
+	struct stat status;
+	struct span all;
+	size_t size;
+
+	if (!in->decoder->whole || encoded->fd < 0 || fstat(encoded->fd, &status) < 0 ||
+	    !S_ISREG(status.st_mode) || status.st_size >= SMALL_FILE)
+		return 0;
+	if (input_peek(encoded, SMALL_FILE, &all, diag) < 0)
+		return -1;
+	if (encoded->at_end && (in->storage = in->decoder->whole(all, SMALL_CONTENT, &size))) {
+		in->unread = (struct span){ in->storage, size };
+		in->capacity = size;
+		in->at_end = true;
+	}
+	return 0;
+}
+
 static int add_decoder(struct input *in, const struct decoder *decoder, struct diag *diag)
 {
 	struct input *encoded = malloc(sizeof *encoded);
@@ -185,7 +206,7 @@ static int add_decoder(struct input *in, const struct decoder *decoder, struct d
 			      .decoder_state = decoder->start() };
 	if (!in->decoder_state)
 		return diag_file(diag, in->name, "cannot start to decode %s", decoder->name);
-	return 0;
+	return decode_small(in, diag);
 }
 
 /* Returns 1 if it took off one layer. */

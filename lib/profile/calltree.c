@@ -261,7 +261,8 @@ int calltree_end_input(struct calltree *t, const struct profile *p,
 	}
 	if (__builtin_add_overflow(all->duration_ns, recording->duration_ns, &all->duration_ns) ||
 	    __builtin_add_overflow(all->cut_short, recording->cut_short, &all->cut_short) ||
-	    __builtin_add_overflow(all->lost, recording->lost, &all->lost))
+	    __builtin_add_overflow(all->lost, recording->lost, &all->lost) ||
+	    __builtin_add_overflow(all->pruned, recording->pruned, &all->pruned))
 		return diag_set(diag, "the sum of the durations or counts does not fit in 64 bits");
 	return add_root(t, diag) < 0 ? -1 : calltree_flush(t, diag);
 }

@@ -1,10 +1,51 @@
 #include "profile/profile.h"
 
 #include "base/buffer.h"
+#include "base/hash.h"
+
+enum { REPEATED_BITS = 15, REPEATED_FIELDS = 5 };
+
+/* A function or a frame that was added more than once. */
+struct repeated {
+	uint32_t fields[REPEATED_FIELDS];
+	uint32_t id_plus_one;
+};
+
+_Static_assert(sizeof(struct function) == REPEATED_FIELDS * sizeof(uint32_t) &&
+		       sizeof(struct frame) == sizeof(struct function),
+	       "one kind of cache serves both");
 
 static int intern(struct strtab *table, struct span bytes, uint32_t *id, struct diag *diag)
 {
 	return strtab_add(table, bytes, id, diag) < 0 ? -1 : 0;
+}
+
+/* Each input of a merge repeats most of the others. The cache finds those in one access. */
+static inline int intern_cached(struct strtab *table, struct repeated **cache,
+				const uint32_t fields[REPEATED_FIELDS], uint32_t *id,
+				struct diag *diag)
+{
+	uint64_t hash = 0;
+	size_t slot;
+	int rc;
+
+	for (size_t i = 0; i < REPEATED_FIELDS; i++)
+		hash = hash * 8191 + fields[i];
+	slot = hash_u64(hash) >> (64 - REPEATED_BITS);
+	if (*cache && (*cache)[slot].id_plus_one != 0 &&
+	    memcmp((*cache)[slot].fields, fields, sizeof(*cache)->fields) == 0) {
+		*id = (*cache)[slot].id_plus_one - 1;
+		return 0;
+	}
+	rc = strtab_add(table, (struct span){ (const char *)fields, sizeof(*cache)->fields }, id,
+			diag);
+	if (rc != 0)
+		return MIN(rc, 0);
+	if (!*cache && !(*cache = calloc((size_t)1 << REPEATED_BITS, sizeof **cache)))
+		return diag_no_memory(diag);
+	memcpy((*cache)[slot].fields, fields, sizeof(*cache)->fields);
+	(*cache)[slot].id_plus_one = *id + 1;
+	return 0;
 }
 
 int profile_init(struct profile *p, struct diag *diag)
@@ -25,6 +66,9 @@ void profile_free(struct profile *p)
 	strtab_free(&p->frames);
 	strtab_free(&p->columns);
 	vec_free(&p->named_frames);
+	free(p->repeated_functions);
+	free(p->repeated_frames);
+	p->repeated_functions = p->repeated_frames = NULL;
 }
 
 int profile_add_string(struct profile *p, struct span text, uint32_t *id, struct diag *diag)
@@ -63,12 +107,13 @@ int profile_add_function(struct profile *p, struct function function, uint32_t *
 		return -1;
 	if (function.linkage == function.name)
 		function.linkage = 0;
-	return intern(&p->functions, BYTES_OF(function), id, diag);
+	return intern_cached(&p->functions, &p->repeated_functions, (const uint32_t *)&function, id,
+			     diag);
 }
 
 int profile_add_frame(struct profile *p, struct frame frame, uint32_t *id, struct diag *diag)
 {
-	return intern(&p->frames, BYTES_OF(frame), id, diag);
+	return intern_cached(&p->frames, &p->repeated_frames, (const uint32_t *)&frame, id, diag);
 }
 
 int profile_add_named_frame(struct profile *p, struct span name, uint32_t *id, struct diag *diag)

@@ -47,6 +47,7 @@ struct column {
 
 struct profile {
 	struct strtab strings, modules, functions, frames, columns;
+	struct repeated *repeated_functions, *repeated_frames; /* private */
 	u32_vec named_frames; /* private; by string: 1 + the frame of that bare name, or 0 */
 };
 

@@ -30,9 +30,10 @@ struct sample {
 	size_t value_count;
 	const struct sample_label *labels;
 	size_t label_count;
-	uint32_t command; /* the thread's name; empty if the format has none */
-	int32_t pid, tid; /* 0 if unknown */
-	uint64_t merged;  /* how many further samples the reader has added into the values */
+	uint32_t command;   /* the thread's name; empty if the format has none */
+	int32_t pid, tid;   /* 0 if unknown */
+	uint64_t merged;    /* how many further samples the reader has added into the values */
+	uint64_t cut_short; /* its part of the recording's cut_short, if the reader tells it */
 };
 
 struct recording_column {
@@ -53,6 +54,7 @@ struct recording {
 	int64_t period;
 	uint64_t cut_short;  /* samples whose stack does not reach the root */
 	uint64_t lost;	     /* samples that the recorder dropped */
+	uint64_t pruned;     /* stacks whose leaf end was pruned away */
 	bool warned_of_lost; /* the reader has told the user of those */
 };
 

@@ -30,4 +30,11 @@ struct source_location {
 	uint64_t end;
 };
 
+struct diag;
+struct profile;
+
+/* Sets *id to the profile's id for the function in that module. */
+int source_add_function(struct profile *profile, const struct source_function *source,
+			uint32_t module, uint32_t *id, struct diag *diag);
+
 #endif

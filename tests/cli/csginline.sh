@@ -122,6 +122,18 @@ test_a_hot_static_function_is_not_shrunk_for_its_cold_namesake() {
 	expect_match cold 'minsize.*optsize'
 }
 
+test_what_was_pruned_away_is_not_taken_for_cold() {
+	advised "$CLANG"
+	"$CLANG" -O2 @pgo/flags -S -emit-llvm "${SOURCES[@]}"
+	expect_match unused.ll minsize
+	pprof2csg --prune 1 -o pruned.csg base.csg
+	run 0 csginline --cc "$CLANG" -o doubted pruned.csg base
+	expect_match stderr 'pruned.csg is pruned'
+	"$CLANG" -O2 @doubted/flags -S -emit-llvm "${SOURCES[@]}"
+	cat contexts.ll unused.ll >all.ll
+	expect_no_match all.ll 'minsize|optsize'
+}
+
 test_a_loop_built_for_size_is_not_vectorised_lane_by_lane() {
 	advised "$CLANG"
 	echo 'void fill(char *at, int n) { for (int i = 0; i < n; i++) at[i] = i; }' >fill.c

@@ -2,19 +2,6 @@
 
 #include "base/sort.h"
 
-static int add_function(struct profile *profile, const struct source_function *source,
-			uint32_t module, uint32_t *id, struct diag *diag)
-{
-	struct function function = { .first_line = source->first_line, .module = module };
-	const char *linkage = strcmp(source->linkage, source->name) != 0 ? source->linkage : "";
-
-	if (profile_add_string(profile, span_of(source->name), &function.name, diag) < 0 ||
-	    profile_add_string(profile, span_of(linkage), &function.linkage, diag) < 0 ||
-	    profile_add_string(profile, span_of(source->file), &function.file, diag) < 0)
-		return -1;
-	return profile_add_function(profile, function, id, diag);
-}
-
 static int push_frame(struct sites *sites, struct frame frame, struct diag *diag)
 {
 	uint32_t id;
@@ -35,9 +22,10 @@ static int push_source(struct sites *sites, const struct image *image,
 
 	if (sites->images->names_only)
 		frame.line = frame.discriminator = 0;
-	if (frame.function == NO_ID && (add_function(sites->images->profile, source->function,
-						     image->module, &frame.function, diag) < 0 ||
-					map_put(&sites->functions, key, frame.function, diag) < 0))
+	if (frame.function == NO_ID &&
+	    (source_add_function(sites->images->profile, source->function, image->module,
+				 &frame.function, diag) < 0 ||
+	     map_put(&sites->functions, key, frame.function, diag) < 0))
 		return -1;
 	return push_frame(sites, frame, diag);
 }
@@ -48,7 +36,7 @@ static int push_name(struct sites *sites, const char *name, uint32_t module, str
 	struct source_function source = { .name = name, .linkage = "", .file = "" };
 	struct frame frame = { 0 };
 
-	if (add_function(sites->images->profile, &source, module, &frame.function, diag) < 0)
+	if (source_add_function(sites->images->profile, &source, module, &frame.function, diag) < 0)
 		return -1;
 	return push_frame(sites, frame, diag);
 }

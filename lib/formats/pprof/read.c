@@ -146,7 +146,8 @@ static int read_sample(struct pprof_reader *r, const struct wire_field *field, s
 		r->values[i] =
 			(struct sample_value){ t->columns.at[i].column, (int64_t)r->numbers.at[i] };
 	if (t->is_go_cpu && sample.depth >= GO_MAX_DEPTH)
-		t->recording.cut_short += magnitude_of(r->values[0].value);
+		sample.cut_short = magnitude_of(r->values[0].value);
+	t->recording.cut_short += sample.cut_short;
 	sample.labels = r->labels.at;
 	sample.label_count = r->labels.len;
 	return r->sink->add_sample(r->sink, &sample, diag);
@@ -172,11 +173,12 @@ static int read_message(struct pprof_reader *r, struct cursor message, struct di
 static int read_samples(struct input *in, const struct read_options *options, struct sink *sink,
 			struct diag *diag)
 {
-	struct pprof_reader r = { .tables.profile = sink->profile, .sink = sink };
+	struct pprof_reader r = {
+		.tables = { .profile = sink->profile, .binaries = options->binaries }, .sink = sink
+	};
 	struct span message;
 	int rc;
 
-	(void)options;
 	if (input_all(in, MAX_MESSAGE, &message, diag) < 0)
 		return -1;
 	rc = read_message(&r, cursor_over(message, in->name, 0), diag);

@@ -162,8 +162,8 @@ static int read_pattern(struct pprof_tables *t, const struct wire_field *field, 
 static int read_mapping(struct pprof_tables *t, const struct wire_field *field, struct diag *diag)
 {
 	struct module module = { 0 };
+	struct pprof_mapping mapping;
 	uint64_t f[MAPPING_FIELDS];
-	uint32_t id;
 
 	if (wire_record(field, f, COUNT_OF(f), diag) < 0 ||
 	    pprof_string(t, f[MAPPING_FILE], &module.path, diag) < 0 ||
@@ -171,9 +171,13 @@ static int read_mapping(struct pprof_tables *t, const struct wire_field *field, 
 		return -1;
 	if (span_starts(profile_string(t->profile, module.path), SPAN("[kernel")))
 		module.kind = MODULE_KERNEL;
-	if (profile_add_module(t->profile, module, &id, diag) < 0)
+	if (profile_add_module(t->profile, module, &mapping.module, diag) < 0 ||
+	    add_id(&t->mapping_ids, "mapping", f[MAPPING_ID], t->mappings.len, diag) < 0)
 		return -1;
-	return add_id(&t->module_ids, "mapping", f[MAPPING_ID], id, diag);
+	mapping.start = f[MAPPING_START];
+	mapping.limit = f[MAPPING_LIMIT];
+	mapping.offset = f[MAPPING_OFFSET];
+	return vec_push(&t->mappings, mapping, diag);
 }
 
 /* Some profilers mark an unknown line with a negative number. */
@@ -197,7 +201,7 @@ static int read_function(struct pprof_tables *t, const struct wire_field *field,
 	t->is_go_cpu |=
 		span_ends(profile_string(t->profile, function.file), SPAN(".go")) &&
 		span_equal(profile_string(t->profile, t->recording.period_type.type), SPAN("cpu"));
-	return vec_push(&t->functions, function, diag);
+	return vec_push(&t->functions, ((struct pprof_function){ function, NO_ID }), diag);
 }
 
 /* What drop_frames sees of a name: no leading dot and no argument list. */
@@ -245,79 +249,101 @@ static int apply_drop_frames(struct pprof_tables *t, struct pprof_location *loca
 	return 0;
 }
 
-/* Reads a location's plain fields into numbers[FIELD], and counts its lines there. */
-static int survey_location(struct cursor c, uint64_t numbers[LOCATION_LINE + 1], struct diag *diag)
+/* Reads a location's plain fields into numbers[FIELD], and its lines into t->lines. */
+static int read_location_fields(struct pprof_tables *t, struct cursor c,
+				uint64_t numbers[LOCATION_LINE], struct diag *diag)
 {
 	struct wire_field field;
 	int rc;
 
+	t->lines.len = 0;
 	while ((rc = wire_next(&c, &field, diag)) > 0) {
-		if (field.number == LOCATION_LINE)
-			numbers[LOCATION_LINE]++;
-		else if (field.number < LOCATION_LINE && wire_expect(&field, WIRE_VARINT, diag) < 0)
-			return -1;
-		else if (field.number < LOCATION_LINE)
+		if (field.number < LOCATION_LINE) {
+			if (wire_expect(&field, WIRE_VARINT, diag) < 0)
+				return -1;
 			numbers[field.number] = field.value;
+		} else if (field.number == LOCATION_LINE) {
+			if (sample_check_depth(t->lines.len + 2, diag) < 0 ||
+			    vec_reserve(&t->lines, 1, diag) < 0 ||
+			    wire_record(&field, t->lines.at[t->lines.len++].fields, LINE_FIELDS,
+					diag) < 0)
+				return -1;
+		}
 	}
-	return rc < 0 ? -1 : sample_check_depth(numbers[LOCATION_LINE] + 1, diag);
+	return rc;
 }
 
-/* Without a line, the frame is named after the module. */
-static int add_frame(struct pprof_tables *t, const struct wire_field *line, uint32_t module,
-		     uint32_t flags, uint32_t *id, struct diag *diag)
+static int add_line(struct pprof_tables *t, const uint64_t f[LINE_FIELDS], uint32_t module,
+		    uint32_t flags, uint32_t *id, struct diag *diag)
 {
-	struct function function = { 0 };
-	struct frame frame = { .flags = flags };
+	struct pprof_function *function;
+	uint32_t index = pprof_ids_get(&t->function_ids, f[LINE_FUNCTION]);
 
-	if (line) {
-		uint64_t f[LINE_FIELDS];
-		uint32_t index;
-
-		if (wire_record(line, f, COUNT_OF(f), diag) < 0)
+	if (index == NO_ID)
+		return diag_set(diag, "cut short or damaged: function %" PRIu64 " is missing",
+				f[LINE_FUNCTION]);
+	function = &t->functions.at[index];
+	if (function->id == NO_ID || function->fields.module != module) {
+		function->fields.module = module;
+		if (profile_add_function(t->profile, function->fields, &function->id, diag) < 0)
 			return -1;
-		index = pprof_ids_get(&t->function_ids, f[LINE_FUNCTION]);
-		if (index == NO_ID)
-			return diag_set(diag,
-					"cut short or damaged: function %" PRIu64 " is missing",
-					f[LINE_FUNCTION]);
-		function = t->functions.at[index];
-		frame.line = known_line(f[LINE_LINE]);
-		frame.column = known_line(f[LINE_COLUMN]);
 	}
-	function.module = module == NO_ID ? 0 : module;
-	if (profile_add_function(t->profile, function, &frame.function, diag) < 0)
+	return profile_add_frame(t->profile,
+				 (struct frame){ .function = function->id,
+						 .line = known_line(f[LINE_LINE]),
+						 .column = known_line(f[LINE_COLUMN]),
+						 .flags = flags },
+				 id, diag);
+}
+
+/* Lines run from the innermost outwards, and only the last was really called. */
+static int add_lines(struct pprof_tables *t, uint32_t module, struct diag *diag)
+{
+	if (vec_reserve(&t->frames, t->lines.len, diag) < 0)
 		return -1;
-	return profile_add_frame(t->profile, frame, id, diag);
+	for (size_t i = t->lines.len; i-- > 0;)
+		if (add_line(t, t->lines.at[i].fields, module,
+			     i + 1 < t->lines.len ? FRAME_INLINED : 0,
+			     &t->frames.at[t->frames.len++], diag) < 0)
+			return -1;
+	return 0;
+}
+
+/* It is named after the module. */
+static int add_unknown_frame(struct pprof_tables *t, uint32_t module, struct diag *diag)
+{
+	struct frame frame = { 0 };
+	uint32_t id;
+
+	if (profile_add_function(t->profile, (struct function){ .module = module }, &frame.function,
+				 diag) < 0 ||
+	    profile_add_frame(t->profile, frame, &id, diag) < 0)
+		return -1;
+	return vec_push(&t->frames, id, diag);
 }
 
 static int read_location(struct pprof_tables *t, const struct wire_field *field, struct diag *diag)
 {
 	struct pprof_location location = { .first_frame = (uint32_t)t->frames.len };
-	uint64_t f[LOCATION_LINE + 1] = { 0 };
-	struct cursor c = field->body;
-	struct wire_field line;
-	uint32_t module, *frames;
+	uint64_t f[LOCATION_LINE] = { 0 };
+	uint32_t mapping, module;
+	bool is_named;
 
-	if (survey_location(c, f, diag) < 0 ||
+	if (read_location_fields(t, field->body, f, diag) < 0 ||
 	    add_id(&t->location_ids, "location", f[LOCATION_ID], t->locations.len, diag) < 0)
 		return -1;
-	location.frame_count = MAX(f[LOCATION_LINE], 1) % SAMPLE_MAX_DEPTH;
-	if (vec_resize(&t->frames, t->frames.len + location.frame_count, diag) < 0)
+	mapping = pprof_ids_get(&t->mapping_ids, f[LOCATION_MAPPING]);
+	module = mapping == NO_ID ? 0 : t->mappings.at[mapping].module;
+	if (add_lines(t, module, diag) < 0)
 		return -1;
-	frames = t->frames.at + location.first_frame;
-	module = pprof_ids_get(&t->module_ids, f[LOCATION_MAPPING]);
-	if (f[LOCATION_LINE] == 0 && add_frame(t, NULL, module, 0, frames, diag) < 0)
+	if (t->lines.len == 0 && t->binaries && mapping != NO_ID &&
+	    pprof_add_located_frames(t, &t->mappings.at[mapping], f[LOCATION_ADDRESS], diag) < 0)
 		return -1;
-	/* Lines run from the innermost outwards, and only the last was really called. */
-	for (uint64_t left = f[LOCATION_LINE]; left > 0 && wire_next(&c, &line, diag) > 0;) {
-		if (line.number != LOCATION_LINE)
-			continue;
-		left--;
-		if (add_frame(t, &line, module, left > 0 ? FRAME_INLINED : 0, frames + left, diag) <
-		    0)
-			return -1;
-	}
-	if (f[LOCATION_LINE] > 0 && apply_drop_frames(t, &location, diag) < 0)
+	is_named = t->frames.len > location.first_frame;
+	if (!is_named && add_unknown_frame(t, module, diag) < 0)
+		return -1;
+	location.frame_count = (t->frames.len - location.first_frame) % SAMPLE_MAX_DEPTH;
+	if (is_named && apply_drop_frames(t, &location, diag) < 0)
 		return -1;
 	return vec_push(&t->locations, location, diag);
 }
@@ -343,7 +369,7 @@ static int read_listed(struct pprof_tables *t, const struct field_lists *lists, 
 		{ PPROF_LOCATION, WIRE_BYTES, read_location },
 	};
 
-	if (vec_resize(&t->module_ids.dense, lists->offsets[PPROF_MAPPING].len + 1, diag) < 0 ||
+	if (vec_resize(&t->mapping_ids.dense, lists->offsets[PPROF_MAPPING].len + 1, diag) < 0 ||
 	    vec_resize(&t->function_ids.dense, lists->offsets[PPROF_FUNCTION].len + 1, diag) < 0 ||
 	    vec_resize(&t->location_ids.dense, lists->offsets[PPROF_LOCATION].len + 1, diag) < 0)
 		return -1;
@@ -388,9 +414,11 @@ void pprof_tables_free(struct pprof_tables *t)
 	vec_free(&t->frames);
 	vec_free(&t->strings);
 	vec_free(&t->functions);
+	vec_free(&t->mappings);
+	vec_free(&t->lines);
 	free_ids(&t->location_ids);
 	free_ids(&t->function_ids);
-	free_ids(&t->module_ids);
+	free_ids(&t->mapping_ids);
 	pattern_free(t->drop);
 	pattern_free(t->keep);
 }

@@ -24,8 +24,23 @@ struct pprof_location {
 /* This many frames can be read from any location's first. */
 enum { PPROF_FRAME_SLACK = 4 };
 
+struct pprof_mapping {
+	uint32_t module;
+	uint64_t start, limit, offset;
+};
+
+struct pprof_function {
+	struct function fields; /* with the module of the location that last used it */
+	uint32_t id;		/* the profile's for those fields, or NO_ID */
+};
+
+struct pprof_line {
+	uint64_t fields[LINE_FIELDS];
+};
+
 struct pprof_tables {
 	struct profile *profile;
+	struct shelf *binaries; /* borrowed; may be NULL */
 	struct recording recording;
 	VEC(struct recording_column) columns; /* in the order of a sample's values */
 	VEC(struct pprof_location) locations;
@@ -36,15 +51,21 @@ struct pprof_tables {
 
 	/* Private. */
 	u32_vec strings;
-	VEC(struct function) functions;
-	struct pprof_ids function_ids, module_ids;
+	VEC(struct pprof_function) functions;
+	VEC(struct pprof_mapping) mappings;
+	VEC(struct pprof_line) lines; /* of the current location */
+	struct pprof_ids function_ids, mapping_ids;
 };
 
-/* t->profile must be set and the rest zeroed. Free the tables even if this fails. */
+/* t->profile and t->binaries must be set and the rest zeroed. Free the tables even if this fails.
+ */
 int pprof_tables_read(struct pprof_tables *t, struct cursor message, struct diag *diag);
 void pprof_tables_free(struct pprof_tables *t);
 /* The profile's id for a string index. */
 int pprof_string(const struct pprof_tables *t, uint64_t index, uint32_t *id, struct diag *diag);
+/* Appends to t->frames what a binary knows of the address, outermost first; maybe nothing. */
+int pprof_add_located_frames(struct pprof_tables *t, const struct pprof_mapping *mapping,
+			     uint64_t address, struct diag *diag);
 
 /* Returns NO_ID for an unknown id. */
 static inline uint32_t pprof_ids_get(const struct pprof_ids *ids, uint64_t id)

@@ -49,16 +49,11 @@ int wire_numbers(const struct wire_field *field, u64_vec *out, size_t most, stru
 	return 0;
 }
 
-int wire_record(const struct wire_field *message, uint64_t *numbers, size_t count,
-		struct diag *diag)
+int wire_record_rest(struct cursor c, uint64_t *numbers, size_t count, struct diag *diag)
 {
-	struct cursor c = message->body;
 	struct wire_field field;
 	int rc;
 
-	memset(numbers, 0, count * sizeof *numbers);
-	if (wire_expect(message, WIRE_BYTES, diag) < 0)
-		return -1;
 	while ((rc = wire_next(&c, &field, diag)) > 0) {
 		if (field.number >= count)
 			continue;
