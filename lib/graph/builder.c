@@ -1,5 +1,7 @@
 #include "graph/builder.h"
 
+#include <malloc.h>
+
 #include "graph/layout.h"
 #include "io/output.h"
 
@@ -90,6 +92,9 @@ int graph_builder_finish(struct graph_builder *b, struct buffer *image, struct d
 	int rc = -1;
 
 	calltree_seal(&b->tree);
+	/* Many inputs leave holes in the heap that are too small for the layout. */
+	if (b->tree.inputs > 1)
+		malloc_trim(0);
 	if (choose_columns(b, &columns, diag) == 0 && layout_compute(&layout, diag) == 0)
 		rc = layout_write(&layout, image, diag);
 	arena_free(&layout.arena);

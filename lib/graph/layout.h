@@ -23,7 +23,7 @@ struct layout {
 int layout_compute(struct layout *l, struct diag *diag);
 /* Whether a kept column has a value other than 0 for the stack. */
 bool layout_keeps_stack(const struct layout *l, uint32_t stack);
-/* Fills the empty *image with the file. */
+/* Fills the empty *image with the file, and uses up the layout. */
 int layout_write(struct layout *l, struct buffer *image, struct diag *diag);
 
 #endif

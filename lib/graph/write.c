@@ -10,7 +10,6 @@ struct writer {
 	struct container_writer container;
 	struct buffer *out;
 	struct layout *layout;
-	uint32_t *frames;      /* by position */
 	uint32_t *stack_order; /* the tree's stacks, by their rank in the file */
 	uint32_t stack_count;
 };
@@ -58,30 +57,33 @@ static void write_table(struct writer *w, const char *id, const struct ranked_ta
 		packed_write_u32(w->out, table->rows + field, table->count, table->fields + 1);
 }
 
-static int write_tree(struct writer *w, struct diag *diag)
+/* Leaves in l->scratch the frame at each position. */
+static void list_frames(struct layout *l)
+{
+	l->scratch[0] = 0;
+	for (size_t n = 1; n < l->tree->parents.len; n++)
+		if (l->size[n] != 0)
+			l->scratch[l->position[n]] =
+				l->ranking.frames.rank[calltree_frame(l->tree, n)];
+}
+
+static void write_tree(struct writer *w)
 {
 	struct layout *l = w->layout;
 	const uint32_t *parents = l->tree->parents.at;
 	size_t count = l->tree->parents.len;
 
-	w->frames = arena_array(&l->arena, l->node_count, sizeof *w->frames, diag);
-	if (!w->frames)
-		return -1;
-	w->frames[0] = l->scratch[0] = 0;
-	for (size_t n = 1; n < count; n++) {
-		if (l->size[n] == 0)
-			continue;
-		w->frames[l->position[n]] = l->ranking.frames.rank[calltree_frame(l->tree, n)];
-		l->scratch[l->position[n]] = l->position[n] - l->position[parents[n]] - 1;
-	}
 	container_start_chunk(&w->container, "NODE");
-	packed_write_u32(w->out, w->frames, l->node_count, 1);
+	list_frames(l);
+	packed_write_u32(w->out, l->scratch, l->node_count, 1);
+	for (size_t n = 1; n < count; n++)
+		if (l->size[n] != 0)
+			l->scratch[l->position[n]] = l->position[n] - l->position[parents[n]] - 1;
 	packed_write_u32(w->out, l->scratch, l->node_count, 1);
 	for (size_t n = 0; n < count; n++)
 		if (l->size[n] != 0)
 			l->scratch[l->position[n]] = l->size[n] - 1;
 	packed_write_u32(w->out, l->scratch, l->node_count, 1);
-	return 0;
 }
 
 static int write_stack_marks(struct writer *w, struct diag *diag)
@@ -114,6 +116,7 @@ static int write_stack_marks(struct writer *w, struct diag *diag)
 	return 0;
 }
 
+/* Nothing needs the sizes after this, so the index takes their place. */
 static int write_index(struct writer *w, struct diag *diag)
 {
 	struct layout *l = w->layout;
@@ -122,15 +125,16 @@ static int write_index(struct writer *w, struct diag *diag)
 
 	if (!next)
 		return -1;
+	list_frames(l);
 	for (uint32_t n = 1; n < l->node_count; n++)
-		next[w->frames[n] + 1]++;
+		next[l->scratch[n] + 1]++;
 	for (uint32_t frame = 0; frame < frame_count; frame++)
 		next[frame + 1] += next[frame];
 	container_start_chunk(&w->container, "INDX");
 	packed_write_u32(w->out, next, frame_count + 1, 1);
 	for (uint32_t n = 1; n < l->node_count; n++)
-		l->scratch[next[w->frames[n]]++] = n - 1;
-	packed_write_u32(w->out, l->scratch, l->node_count - 1, 1);
+		l->size[next[l->scratch[n]]++] = n - 1;
+	packed_write_u32(w->out, l->size, l->node_count - 1, 1);
 	return 0;
 }
 
@@ -204,8 +208,9 @@ int layout_write(struct layout *l, struct buffer *image, struct diag *diag)
 	write_table(&w, "MODS", &l->ranking.modules);
 	write_table(&w, "FUNC", &l->ranking.functions);
 	write_table(&w, "FRAM", &l->ranking.frames);
-	if (write_tree(&w, diag) < 0 || write_stack_marks(&w, diag) < 0 ||
-	    write_index(&w, diag) < 0 || write_columns(&w, diag) < 0)
+	write_tree(&w);
+	if (write_stack_marks(&w, diag) < 0 || write_index(&w, diag) < 0 ||
+	    write_columns(&w, diag) < 0)
 		return -1;
 	if (pruned > 0) {
 		container_start_chunk(&w.container, "PRUN");
