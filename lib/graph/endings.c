@@ -8,6 +8,7 @@ struct search {
 	uint32_t column, depth;
 	u64_vec sites; /* each frame's name and line */
 	struct endings *out;
+	u64_vec ancestries; /* for whole stacks, a hash of each node with all above it */
 };
 
 static uint64_t site_at(const struct search *s, uint32_t node, bool is_last)
@@ -17,13 +18,31 @@ static uint64_t site_at(const struct search *s, uint32_t node, bool is_last)
 	return is_last ? pair_of(pair_high(site), 0) : site;
 }
 
+static uint64_t mix(uint64_t hash, uint64_t site)
+{
+	hash = hash_u64(hash_u64(hash) ^ site);
+	return hash ^ hash >> 32;
+}
+
+/* One pass over the tree is quicker than a walk up from each stack. */
+static int hash_ancestries(struct search *s, struct diag *diag)
+{
+	if (vec_resize(&s->ancestries, s->g->node_count, diag) < 0)
+		return -1;
+	for (uint32_t node = 1; node < s->g->node_count; node++)
+		s->ancestries.at[node] = mix(s->ancestries.at[graph_node_parent(s->g, node)],
+					     site_at(s, node, false));
+	return 0;
+}
+
 static uint64_t hash_ending(const struct search *s, uint32_t node)
 {
 	uint64_t hash = 1;
 
+	if (s->ancestries.len > 0)
+		return mix(s->ancestries.at[graph_node_parent(s->g, node)], site_at(s, node, true));
 	for (uint32_t i = 0; i < s->depth && node != 0; i++) {
-		hash = hash_u64(hash ^ site_at(s, node, i == 0));
-		hash ^= hash >> 29;
+		hash = mix(hash, site_at(s, node, i == 0));
 		node = graph_node_parent(s->g, node);
 	}
 	return hash;
@@ -104,6 +123,8 @@ static int search(struct search *s, const struct path_nodes *within, struct diag
 
 		s->sites.at[id] = pair_of(graph_function_name(g, frame.function), frame.line);
 	}
+	if (s->depth == UINT32_MAX && hash_ancestries(s, diag) < 0)
+		return -1;
 	if (!within && add_stacks(s, 1, g->node_count, diag) < 0)
 		return -1;
 	for (size_t i = 0; within && i < within->last.len; i++) {
@@ -124,10 +145,11 @@ static int search(struct search *s, const struct path_nodes *within, struct diag
 int endings_find(const struct graph *g, uint32_t column, uint32_t depth,
 		 const struct path_nodes *within, struct endings *out, struct diag *diag)
 {
-	struct search s = { g, column, depth == 0 ? UINT32_MAX : depth, { 0 }, out };
+	struct search s = { g, column, depth == 0 ? UINT32_MAX : depth, { 0 }, out, { 0 } };
 	int rc = search(&s, within, diag);
 
 	vec_free(&s.sites);
+	vec_free(&s.ancestries);
 	return rc;
 }
 
