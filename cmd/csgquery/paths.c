@@ -65,11 +65,15 @@ static void add_frame(struct buffer *out, const struct graph *g, uint32_t name_i
 	add_line(out, line);
 }
 
+struct text_place {
+	size_t start, len;
+};
+
 /* Each frame's text is made once, since long listings repeat the same few. */
 struct speller {
 	const struct graph *g;
 	struct buffer texts;
-	u64_vec starts, ends; /* in texts, of each frame as a caller */
+	VEC(struct text_place) places; /* of each frame as a caller, then as the last */
 	u32_vec frames;
 };
 
@@ -83,24 +87,21 @@ static int spell(struct speller *s, uint32_t node, struct buffer *out, struct di
 		if (vec_push(&s->frames, graph_node_frame(g, node), diag) < 0)
 			return -1;
 	for (size_t i = s->frames.len; i-- > 0;) {
-		uint32_t id = s->frames.at[i];
+		struct text_place *text = &s->places.at[2 * (size_t)s->frames.at[i] + (i == 0)];
 
-		if (i == 0) {
-			add_frame(out, g, graph_function_name(g, graph_frame_function(g, id)), 0);
-			break;
-		}
-		if (s->ends.at[id] == 0) {
-			struct frame frame = graph_frame(g, id);
+		if (text->len == 0) {
+			struct frame frame = graph_frame(g, s->frames.at[i]);
 
-			s->starts.at[id] = s->texts.len;
-			add_frame(&s->texts, g, graph_function_name(g, frame.function), frame.line);
-			buffer_add(&s->texts, SPAN(" -> "));
-			s->ends.at[id] = s->texts.len;
+			text->start = s->texts.len;
+			add_frame(&s->texts, g, graph_function_name(g, frame.function),
+				  i == 0 ? 0 : frame.line);
+			buffer_add(&s->texts, i == 0 ? SPAN("") : SPAN(" -> "));
+			if (buffer_check(&s->texts, diag) < 0)
+				return -1;
+			text->len = s->texts.len - text->start;
 		}
-		if (buffer_check(&s->texts, diag) < 0)
-			return -1;
-		buffer_add(out, span_from(span_head(buffer_span(&s->texts), s->ends.at[id]),
-					  s->starts.at[id]));
+		buffer_add(out,
+			   span_head(span_from(buffer_span(&s->texts), text->start), text->len));
 	}
 	return buffer_check(out, diag);
 }
@@ -162,12 +163,10 @@ static int print(struct request *r, const struct endings *e, struct diag *diag)
 
 	if (r->limit > 0 && (r->limit_given || given.cumulative < 0))
 		count = MIN(count, r->limit);
-	if (vec_resize(&s.starts, s.g->frame_count, diag) == 0 &&
-	    vec_resize(&s.ends, s.g->frame_count, diag) == 0)
+	if (vec_resize(&s.places, 2 * (size_t)s.g->frame_count, diag) == 0)
 		rc = (r->format == TABLE_TSV ? print_tsv : print_table)(r, &s, e, count, diag);
 	buffer_free(&s.texts);
-	vec_free(&s.starts);
-	vec_free(&s.ends);
+	vec_free(&s.places);
 	vec_free(&s.frames);
 	return rc < 0 ? -1 : e->list.len > 0 ? STATUS_YES : STATUS_NO;
 }

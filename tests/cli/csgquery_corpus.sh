@@ -58,8 +58,8 @@ test_every_printed_path_is_hot() {
 	for profile in "$CORPUS"/pprof/*.pb*; do
 		pprof2csg -o g "$profile"
 		[[ -n $(csgquery top --format tsv g) ]] || continue
-		csgquery paths --format tsv -n 2000 g | cut -f 2 >paths
-		run 0 csgquery path --exact g <paths
+		csgquery paths --format tsv -n 2000 g | cut -f 2 >listed
+		run 0 csgquery path --exact g <listed
 		expect_no_match stdout '^cold'
 		expect_empty stderr
 	done
