@@ -41,7 +41,7 @@ enum {
 };
 
 /* A factor is kept as so many parts of one, so that every host scales alike. */
-enum { FACTOR_PARTS = 1000000000 };
+#define FACTOR_PARTS 1000000000
 
 struct options {
 	const char *output;

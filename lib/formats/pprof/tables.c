@@ -198,9 +198,10 @@ static int read_function(struct pprof_tables *t, const struct wire_field *field,
 	    add_id(&t->function_ids, "function", f[FUNCTION_ID], t->functions.len, diag) < 0)
 		return -1;
 	function.first_line = known_line(f[FUNCTION_START_LINE]);
-	t->is_go_cpu |=
-		span_ends(profile_string(t->profile, function.file), SPAN(".go")) &&
-		span_equal(profile_string(t->profile, t->recording.period_type.type), SPAN("cpu"));
+	if (!t->is_go_cpu)
+		t->is_go_cpu = span_ends(profile_string(t->profile, function.file), SPAN(".go")) &&
+			       span_equal(profile_string(t->profile, t->recording.period_type.type),
+					  SPAN("cpu"));
 	return vec_push(&t->functions, ((struct pprof_function){ function, NO_ID }), diag);
 }
 
@@ -265,9 +266,10 @@ static int read_location_fields(struct pprof_tables *t, struct cursor c,
 		} else if (field.number == LOCATION_LINE) {
 			if (sample_check_depth(t->lines.len + 2, diag) < 0 ||
 			    vec_reserve(&t->lines, 1, diag) < 0 ||
-			    wire_record(&field, t->lines.at[t->lines.len++].fields, LINE_FIELDS,
+			    wire_record(&field, t->lines.at[t->lines.len].fields, LINE_FIELDS,
 					diag) < 0)
 				return -1;
+			t->lines.len++;
 		}
 	}
 	return rc;
