@@ -25,6 +25,8 @@ static const struct format *const formats[] = {
 
 static bool holds(const struct format *format, enum format_content content)
 {
+	if (format->read_spans)
+		return content != FORMAT_RECORDS;
 	return (format->read_samples ? FORMAT_SAMPLES : FORMAT_RECORDS) == content;
 }
 
@@ -37,27 +39,39 @@ const struct format *format_recognise(struct span head, enum format_content cont
 	return NULL;
 }
 
-static const char *list_names(struct buffer *names)
+static const char *list_names(struct buffer *names, enum format_content content)
 {
 	for (size_t i = 0; i < COUNT_OF(formats); i++)
-		if (holds(formats[i], FORMAT_SAMPLES))
+		if (holds(formats[i], content))
 			buffer_printf(names, "%s%s", names->len > 0 ? ", " : "", formats[i]->name);
 	return buffer_text(names);
 }
 
-const struct format *format_named(const char *name, struct diag *diag)
+static const struct format *find(const char *name, enum format_content content, struct diag *diag)
 {
 	struct buffer names = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(formats); i++)
-		if (holds(formats[i], FORMAT_SAMPLES) && strcmp(formats[i]->name, name) == 0)
+		if (holds(formats[i], content) && strcmp(formats[i]->name, name) == 0)
 			return formats[i];
-	diag_set(diag, "unknown format '%s'; the formats are %s", name, list_names(&names));
+	diag_set(diag, "unknown format '%s'; the formats are %s", name,
+		 list_names(&names, content));
 	buffer_free(&names);
 	return NULL;
 }
 
-static const struct format *recognise(struct input *in, bool allow_empty, struct diag *diag)
+const struct format *format_named(const char *name, struct diag *diag)
+{
+	return find(name, FORMAT_SAMPLES, diag);
+}
+
+const struct format *format_of_spans_named(const char *name, struct diag *diag)
+{
+	return find(name, FORMAT_SPANS, diag);
+}
+
+static const struct format *recognise(struct input *in, enum format_content content,
+				      bool allow_empty, struct diag *diag)
 {
 	struct buffer names = { 0 };
 	const struct format *format;
@@ -73,11 +87,11 @@ static const struct format *recognise(struct input *in, bool allow_empty, struct
 		diag_offset(diag, in->name, 0, "the input is empty");
 		return NULL;
 	}
-	format = format_recognise(head, FORMAT_SAMPLES);
+	format = format_recognise(head, content);
 	if (format)
 		return format;
 	diag_offset(diag, in->name, 0, "damaged, or in none of the known formats (%s); try --from",
-		    list_names(&names));
+		    list_names(&names, content));
 	buffer_free(&names);
 	return NULL;
 }
@@ -86,7 +100,8 @@ int format_read_input(struct input *in, const struct read_options *options, stru
 		      struct diag *diag)
 {
 	const struct format *format =
-		options->from ? options->from : recognise(in, options->allow_empty, diag);
+		options->from ? options->from
+			      : recognise(in, FORMAT_SAMPLES, options->allow_empty, diag);
 
 	if (!format)
 		return -1;
@@ -95,8 +110,22 @@ int format_read_input(struct input *in, const struct read_options *options, stru
 	return 0;
 }
 
-int format_read_files(char *const *paths, size_t count, const struct read_options *options,
-		      struct sink *sink, struct diag *diag)
+int format_read_spans(struct input *in, const struct read_options *options, struct span_sink *sink,
+		      struct diag *diag)
+{
+	const struct format *format =
+		options->from ? options->from : recognise(in, FORMAT_SPANS, false, diag);
+
+	if (!format)
+		return -1;
+	if (format->read_spans(in, options, sink, diag) < 0)
+		return diag_locate(diag, DIAG_FILE, in->name, 0);
+	return 0;
+}
+
+/* Into whichever of the sinks is not NULL. */
+static int read_files(char *const *paths, size_t count, const struct read_options *options,
+		      struct sink *samples, struct span_sink *spans, struct diag *diag)
 {
 	for (size_t i = 0; i < MAX(count, 1); i++) {
 		struct input in;
@@ -104,10 +133,23 @@ int format_read_files(char *const *paths, size_t count, const struct read_option
 
 		if (input_open(&in, count > 0 ? paths[i] : "-", diag) < 0)
 			return -1;
-		rc = format_read_input(&in, options, sink, diag);
+		rc = samples ? format_read_input(&in, options, samples, diag)
+			     : format_read_spans(&in, options, spans, diag);
 		input_close(&in);
 		if (rc < 0)
 			return -1;
 	}
 	return 0;
+}
+
+int format_read_files(char *const *paths, size_t count, const struct read_options *options,
+		      struct sink *sink, struct diag *diag)
+{
+	return read_files(paths, count, options, sink, NULL, diag);
+}
+
+int format_read_span_files(char *const *paths, size_t count, const struct read_options *options,
+			   struct span_sink *sink, struct diag *diag)
+{
+	return read_files(paths, count, options, NULL, sink, diag);
 }
