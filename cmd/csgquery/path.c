@@ -146,6 +146,9 @@ static int run(struct request *r, struct diag *diag)
 		query_suggest(&q, &near);
 	note_misses(r, &q.unknown, "no function for", buffer_text(&near));
 	note_misses(r, &q.without_lines, "no line numbers for", "");
+	if (r->graph.pruned > 0)
+		cli_note("%s is pruned, so a light path may be missing from it and count as cold",
+			 r->graph.name);
 	buffer_free(&near);
 	query_free(&q);
 	return status;

@@ -2,22 +2,7 @@
 
 #include "cli.h"
 #include "graph/totals.h"
-
-static const struct unit {
-	const char *suffix, *name;
-	double size;
-	bool is_time;
-} units[] = {
-	{ "ns", "nanoseconds", 1, true },
-	{ "us", "microseconds", 1e3, true },
-	{ "ms", "milliseconds", 1e6, true },
-	{ "s", "seconds", 1e9, true },
-	{ "B", "bytes", 1, false },
-	{ "KiB", "kilobytes", 0x1p10, false },
-	{ "MiB", "megabytes", 0x1p20, false },
-	{ "GiB", "gigabytes", 0x1p30, false },
-	{ "TiB", "terabytes", 0x1p40, false },
-};
+#include "io/amount.h"
 
 double threshold_share(const char *option, const char *text)
 {
@@ -34,24 +19,19 @@ double threshold_share(const char *option, const char *text)
 int threshold_weight(const char *option, const char *text, const struct graph_column *column,
 		     double *weight, struct diag *diag)
 {
-	const struct unit *given = NULL, *own = NULL;
 	char *end;
+	double given, own;
 
 	*weight = strtod(text, &end);
-	for (size_t i = 0; i < COUNT_OF(units); i++) {
-		if (strcmp(end, units[i].suffix) == 0)
-			given = &units[i];
-		if (span_equal(column->unit, span_of(units[i].name)))
-			own = &units[i];
-	}
-	if (end == text || !(*weight >= 0 && *weight < 0x1p63) || (*end != '\0' && !given))
+	if (end == text || !(*weight >= 0 && *weight < 0x1p63) ||
+	    (*end != '\0' && !amount_is_suffix(end)))
 		return diag_set(diag, "%s takes a weight such as 500, 10ms or 4KiB, not '%s'",
 				option, text);
-	if (!given)
+	if (*end == '\0')
 		return 0;
-	if (!own || own->is_time != given->is_time)
+	if (!amount_sizes(end, column->unit, &given, &own))
 		return diag_set(diag, "%s is %s, but the column %.*s is in '%.*s'", option, text,
 				SPAN_SHOWN(column->type), SPAN_SHOWN(column->unit));
-	*weight = graph_share_of(*weight / own->size, (uint64_t)given->size);
+	*weight = graph_share_of(*weight / own, (uint64_t)given);
 	return 0;
 }

@@ -15,4 +15,15 @@ static inline uint64_t magnitude_of(int64_t value)
 	return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
 }
 
+static inline uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
+{
+	while (a != 0) {
+		uint64_t rest = b % a;
+
+		b = a;
+		a = rest;
+	}
+	return b;
+}
+
 #endif

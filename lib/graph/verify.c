@@ -169,8 +169,7 @@ static const char *column_fault(const struct graph *g, const struct graph_column
 		if (__builtin_mul_overflow(step, column->scale, &size) || size > left)
 			return "has values that exceed its total";
 		left -= size;
-		for (uint64_t rest; divisor != 1 && step != 0; divisor = step, step = rest)
-			rest = divisor % step;
+		divisor = greatest_common_divisor(divisor, step);
 		least = MIN(least, sum);
 		before = sum;
 	}

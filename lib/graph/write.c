@@ -138,17 +138,6 @@ static int write_index(struct writer *w, struct diag *diag)
 	return 0;
 }
 
-static uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
-{
-	while (a != 0) {
-		uint64_t rest = b % a;
-
-		b = a;
-		a = rest;
-	}
-	return b;
-}
-
 /* Timer samples are multiples of their period, which the scale takes out of every number. */
 static void write_sums(struct writer *w, const struct calltree_column *column, uint64_t *sums)
 {

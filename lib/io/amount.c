@@ -39,6 +39,34 @@ bool amount_is_scaled(struct span unit)
 	       find_scale(unit, sizes, COUNT_OF(sizes)) < COUNT_OF(sizes);
 }
 
+static bool find_sizes(const char *suffix, struct span unit, const struct scale *scales,
+		       size_t count, double *of_suffix, double *of_unit)
+{
+	size_t own = find_scale(unit, scales, count);
+
+	for (size_t i = 0; i < count && own < count; i++)
+		if (strcmp(suffix, scales[i].suffix) == 0) {
+			*of_suffix = scales[i].size;
+			*of_unit = scales[own].size;
+			return true;
+		}
+	return false;
+}
+
+bool amount_sizes(const char *suffix, struct span unit, double *of_suffix, double *of_unit)
+{
+	return find_sizes(suffix, unit, times, COUNT_OF(times), of_suffix, of_unit) ||
+	       find_sizes(suffix, unit, sizes, COUNT_OF(sizes), of_suffix, of_unit);
+}
+
+bool amount_is_suffix(const char *text)
+{
+	double unused;
+
+	return amount_sizes(text, span_of(times->unit), &unused, &unused) ||
+	       amount_sizes(text, span_of(sizes->unit), &unused, &unused);
+}
+
 static bool add_scaled(struct buffer *out, int64_t value, struct span unit,
 		       const struct scale *scales, size_t count)
 {

@@ -12,5 +12,9 @@ bool amount_is_scaled(struct span unit);
 void amount_add_fraction(struct buffer *out, int64_t part, int64_t whole);
 /* The same as "36.59%". */
 void amount_add_percent(struct buffer *out, int64_t part, int64_t whole);
+/* Such as "ms" or "KiB". */
+bool amount_is_suffix(const char *text);
+/* In nanoseconds or bytes. False unless both are times, or both are sizes. */
+bool amount_sizes(const char *suffix, struct span unit, double *of_suffix, double *of_unit);
 
 #endif

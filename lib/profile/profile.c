@@ -20,18 +20,23 @@ static int intern(struct strtab *table, struct span bytes, uint32_t *id, struct 
 	return strtab_add(table, bytes, id, diag) < 0 ? -1 : 0;
 }
 
+static inline size_t cache_slot(const uint32_t fields[REPEATED_FIELDS])
+{
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < REPEATED_FIELDS; i++)
+		hash = hash * 8191 + fields[i];
+	return hash_u64(hash) >> (64 - REPEATED_BITS);
+}
+
 /* Each input of a merge repeats most of the others. The cache finds those in one access. */
 static inline int intern_cached(struct strtab *table, struct repeated **cache,
 				const uint32_t fields[REPEATED_FIELDS], uint32_t *id,
 				struct diag *diag)
 {
-	uint64_t hash = 0;
-	size_t slot;
+	size_t slot = cache_slot(fields);
 	int rc;
 
-	for (size_t i = 0; i < REPEATED_FIELDS; i++)
-		hash = hash * 8191 + fields[i];
-	slot = hash_u64(hash) >> (64 - REPEATED_BITS);
 	if (*cache && (*cache)[slot].id_plus_one != 0 &&
 	    memcmp((*cache)[slot].fields, fields, sizeof(*cache)->fields) == 0) {
 		*id = (*cache)[slot].id_plus_one - 1;
@@ -114,6 +119,12 @@ int profile_add_function(struct profile *p, struct function function, uint32_t *
 int profile_add_frame(struct profile *p, struct frame frame, uint32_t *id, struct diag *diag)
 {
 	return intern_cached(&p->frames, &p->repeated_frames, (const uint32_t *)&frame, id, diag);
+}
+
+void profile_expect_frame(const struct profile *p, const struct frame *frame)
+{
+	if (p->repeated_frames)
+		__builtin_prefetch(&p->repeated_frames[cache_slot((const uint32_t *)frame)]);
 }
 
 int profile_add_named_frame(struct profile *p, struct span name, uint32_t *id, struct diag *diag)

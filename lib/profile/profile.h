@@ -62,6 +62,8 @@ int profile_add_module(struct profile *p, struct module module, uint32_t *id, st
 int profile_add_function(struct profile *p, struct function function, uint32_t *id,
 			 struct diag *diag);
 int profile_add_frame(struct profile *p, struct frame frame, uint32_t *id, struct diag *diag);
+/* A hint that the frame is soon to be added, so that the wait for memory overlaps other work. */
+void profile_expect_frame(const struct profile *p, const struct frame *frame);
 /* A frame of which only the name is known. */
 int profile_add_named_frame(struct profile *p, struct span name, uint32_t *id, struct diag *diag);
 int profile_add_column(struct profile *p, struct span type, struct span unit, uint32_t *id,

@@ -151,6 +151,8 @@ test_pruning_keeps_totals_and_is_recorded() {
 		'[pruned] 1|main;[pruned] 3|main;edge 5|main;hot 90|main;hot;[pruned] 1'
 	pprof2csg --prune 5 -o g in
 	expect_equal "$(pruned_count g)" 4
+	run 1 csgquery path g "b -> c"
+	expect_match stderr "g is pruned"
 	pprof2csg --prune 5 g | cmp - g
 	pprof2csg -o sum in g g
 	expect_equal "$(pruned_count sum)" 8

@@ -275,9 +275,20 @@ static int read_location_fields(struct pprof_tables *t, struct cursor c,
 	return rc;
 }
 
-static int add_line(struct pprof_tables *t, const uint64_t f[LINE_FIELDS], uint32_t module,
-		    uint32_t flags, uint32_t *id, struct diag *diag)
+static int add_waiting_frames(struct pprof_tables *t, struct diag *diag)
 {
+	for (size_t i = 0; i < t->waiting_count; i++)
+		if (profile_add_frame(t->profile, t->waiting[i].frame,
+				      &t->frames.at[t->waiting[i].index], diag) < 0)
+			return -1;
+	t->waiting_count = 0;
+	return 0;
+}
+
+static int add_line(struct pprof_tables *t, const uint64_t f[LINE_FIELDS], uint32_t module,
+		    uint32_t flags, struct diag *diag)
+{
+	struct pprof_waiting_frame *waiting;
 	struct pprof_function *function;
 	uint32_t index = pprof_ids_get(&t->function_ids, f[LINE_FUNCTION]);
 
@@ -290,12 +301,16 @@ static int add_line(struct pprof_tables *t, const uint64_t f[LINE_FIELDS], uint3
 		if (profile_add_function(t->profile, function->fields, &function->id, diag) < 0)
 			return -1;
 	}
-	return profile_add_frame(t->profile,
-				 (struct frame){ .function = function->id,
-						 .line = known_line(f[LINE_LINE]),
-						 .column = known_line(f[LINE_COLUMN]),
-						 .flags = flags },
-				 id, diag);
+	waiting = &t->waiting[t->waiting_count++];
+	waiting->frame = (struct frame){ .function = function->id,
+					 .line = known_line(f[LINE_LINE]),
+					 .column = known_line(f[LINE_COLUMN]),
+					 .flags = flags };
+	waiting->index = (uint32_t)t->frames.len++;
+	profile_expect_frame(t->profile, &waiting->frame);
+	/* drop_frames looks at each location's frames at once. */
+	return t->waiting_count == COUNT_OF(t->waiting) || t->drop ? add_waiting_frames(t, diag)
+								   : 0;
 }
 
 /* Lines run from the innermost outwards, and only the last was really called. */
@@ -305,8 +320,7 @@ static int add_lines(struct pprof_tables *t, uint32_t module, struct diag *diag)
 		return -1;
 	for (size_t i = t->lines.len; i-- > 0;)
 		if (add_line(t, t->lines.at[i].fields, module,
-			     i + 1 < t->lines.len ? FRAME_INLINED : 0,
-			     &t->frames.at[t->frames.len++], diag) < 0)
+			     i + 1 < t->lines.len ? FRAME_INLINED : 0, diag) < 0)
 			return -1;
 	return 0;
 }
@@ -378,6 +392,8 @@ static int read_listed(struct pprof_tables *t, const struct field_lists *lists, 
 	for (size_t i = 0; i < COUNT_OF(steps); i++)
 		if (read_each(t, lists, steps[i].number, steps[i].type, steps[i].read, diag) < 0)
 			return -1;
+	if (add_waiting_frames(t, diag) < 0)
+		return -1;
 	return vec_resize(&t->frames, t->frames.len + PPROF_FRAME_SLACK, diag);
 }
 

@@ -38,6 +38,12 @@ struct pprof_line {
 	uint64_t fields[LINE_FIELDS];
 };
 
+/* Frames are added in batches, as each misses the cache. */
+struct pprof_waiting_frame {
+	struct frame frame;
+	uint32_t index; /* in frames */
+};
+
 struct pprof_tables {
 	struct profile *profile;
 	struct shelf *binaries; /* borrowed; may be NULL */
@@ -55,6 +61,8 @@ struct pprof_tables {
 	VEC(struct pprof_mapping) mappings;
 	VEC(struct pprof_line) lines; /* of the current location */
 	struct pprof_ids function_ids, mapping_ids;
+	struct pprof_waiting_frame waiting[64];
+	size_t waiting_count;
 };
 
 /* t->profile and t->binaries must be set and the rest zeroed. Free the tables even if this fails.
