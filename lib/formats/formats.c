@@ -1,6 +1,7 @@
 #include "formats/formats.h"
 
 #include "formats/folded.h"
+#include "spans/samples.h"
 
 /* The first that recognises the content reads it, so stricter formats come first. */
 static const struct format *const formats[] = {
@@ -96,6 +97,19 @@ static const struct format *recognise(struct input *in, enum format_content cont
 	return NULL;
 }
 
+static int read_spans_as_samples(const struct format *format, struct input *in,
+				 const struct read_options *options, struct sink *sink,
+				 struct diag *diag)
+{
+	struct span_sampler sampler;
+	int rc = span_sampler_init(&sampler, sink, diag);
+
+	if (rc == 0)
+		rc = format->read_spans(in, options, &sampler.sink, diag);
+	span_sampler_free(&sampler);
+	return rc;
+}
+
 int format_read_input(struct input *in, const struct read_options *options, struct sink *sink,
 		      struct diag *diag)
 {
@@ -105,7 +119,8 @@ int format_read_input(struct input *in, const struct read_options *options, stru
 
 	if (!format)
 		return -1;
-	if (format->read_samples(in, options, sink, diag) < 0)
+	if ((format->read_spans ? read_spans_as_samples(format, in, options, sink, diag)
+				: format->read_samples(in, options, sink, diag)) < 0)
 		return diag_locate(diag, DIAG_FILE, in->name, 0);
 	return 0;
 }

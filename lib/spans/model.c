@@ -1,5 +1,7 @@
 #include "spans/model.h"
 
+#include "base/buffer.h"
+
 int span_model_init(struct span_model *m, struct diag *diag)
 {
 	uint32_t empty;
@@ -15,6 +17,7 @@ void span_model_free(struct span_model *m)
 	strtab_free(&m->strings);
 	vec_free(&m->nodes);
 	map_free(&m->children);
+	map_free(&m->pair_names);
 }
 
 int span_model_add_string(struct span_model *m, struct span text, uint32_t *id, struct diag *diag)
@@ -37,4 +40,24 @@ int span_model_add_node(struct span_model *m, uint32_t parent, uint32_t name, bo
 	if (vec_push(&m->nodes, node, diag) < 0)
 		return -1;
 	return map_put(&m->children, key, *id, diag);
+}
+
+int span_model_name_pair(struct span_model *m, struct span_pair pair, uint32_t *id,
+			 struct diag *diag)
+{
+	uint64_t key = (uint64_t)pair.key << 32 | pair.value;
+	struct buffer text = { 0 };
+	int rc;
+
+	*id = map_get(&m->pair_names, key);
+	if (*id != NO_ID)
+		return 0;
+	buffer_add(&text, span_model_string(m, pair.key));
+	buffer_add_char(&text, '=');
+	buffer_add(&text, span_model_string(m, pair.value));
+	rc = buffer_check(&text, diag);
+	if (rc == 0)
+		rc = span_model_add_string(m, buffer_span(&text), id, diag);
+	buffer_free(&text);
+	return rc < 0 ? -1 : map_put(&m->pair_names, key, *id, diag);
 }

@@ -30,7 +30,7 @@ struct span_node {
 struct span_model {
 	struct strtab strings;
 	VEC(struct span_node) nodes;
-	struct map children; /* private */
+	struct map children, pair_names; /* private */
 };
 
 int span_model_init(struct span_model *m, struct diag *diag);
@@ -41,6 +41,9 @@ void span_model_free(struct span_model *m);
 int span_model_add_string(struct span_model *m, struct span text, uint32_t *id, struct diag *diag);
 int span_model_add_node(struct span_model *m, uint32_t parent, uint32_t name, bool is_key_value,
 			uint32_t *id, struct diag *diag);
+/* The string "KEY=VALUE". */
+int span_model_name_pair(struct span_model *m, struct span_pair pair, uint32_t *id,
+			 struct diag *diag);
 
 /* Borrowed until span_model_free. A NUL follows it. */
 static inline struct span span_model_string(const struct span_model *m, uint32_t id)

@@ -8,7 +8,7 @@
 
 #include "spans/sink.h"
 
-#define NESTING_MAX_DEPTH ((size_t)1 << 16)
+#define NESTING_MAX_DEPTH ((size_t)1000000)
 
 /* A thread's clocks at one moment. One that steps back is taken to have stood still. */
 struct reading {

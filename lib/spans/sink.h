@@ -1,6 +1,6 @@
 /*
  * sink.h: what a consumer of timed scopes gets. Ids are those of its model. Everything is borrowed
- * for the call, and every call comes from the thread that reads. An absent measure is 0.
+ * for the call, and calls come one at a time, from any thread. An absent measure is 0.
  *
  * The exclusive values of an input's spans, plus `moved` of its path totals, add up to its `whole`.
  */
@@ -66,7 +66,7 @@ struct span_sink {
 	struct span_model *model;
 	/* May be NULL. */
 	int (*add_span)(struct span_sink *sink, const struct timed_span *span, struct diag *diag);
-	/* May be NULL. Called for each path of a thread when that ends, parents first. */
+	/* May be NULL. Called for each path of a thread when that ends, depth first. */
 	int (*add_total)(struct span_sink *sink, const struct path_total *total, struct diag *diag);
 	int (*end_input)(struct span_sink *sink, const struct span_input *input, struct diag *diag);
 };
