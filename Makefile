@@ -27,10 +27,15 @@ BINARIES = $(patsubst cmd/%/main.c,$(BUILD)/bin/%,$(wildcard cmd/*/main.c))
 LIBRARY = $(BUILD)/libcsgtools.a
 # csgrecord looks for it at this place relative to itself, here and when installed.
 PRELOAD = $(BUILD)/lib/csgtools/csgrecord-timer.so
-# The public library. Its soname changes when programs built against the old one would break.
-SONAME = libcsg.so.0
-LIBCSG = $(BUILD)/lib/libcsg.a $(BUILD)/lib/libcsg.so.$(VERSION)
-LIBCSG_LIBS = -ldeflate -lzstd -lz
+# The public libraries. SOVERSION changes when programs built against the old ones would break.
+PUBLIC = libcsg libcsgprobe
+SOVERSION = 0
+PUBLIC_FILES = $(foreach name,$(PUBLIC),$(BUILD)/lib/$(name).a $(BUILD)/lib/$(name).so.$(VERSION))
+libcsg_HEADER = lib/libcsg/csg.h
+libcsg_LIBS = -ldeflate -lzstd -lz
+libcsgprobe_HEADER = lib/probe/csgprobe.h
+# Threads call into it as they end, so it must outlast dlclose.
+libcsgprobe_LIBS = -pthread -Wl,-z,nodelete
 CLI = $(call objects,cmd/*.c)
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 BENCH_TOOLS = $(patsubst bench/tools/%.c,$(BUILD)/bench-tools/%,$(wildcard bench/tools/*.c))
@@ -42,7 +47,7 @@ WITH_PROGRAMS = PATH="$(abspath $(BUILD)/bin):$(abspath $(BUILD)/bench-tools):$$
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
-all: $(BINARIES) $(PRELOAD) $(LIBCSG)
+all: $(BINARIES) $(PRELOAD) $(PUBLIC_FILES)
 
 setup:
 	packaging/setup
@@ -60,7 +65,8 @@ $(BUILD)/obj/cmd/flamesvg/page.o: cmd/flamesvg/viewer.js
 $(BUILD)/obj/lib/advice/go/go.o: lib/advice/go/toolexec.sh
 $(BUILD)/obj/lib/advice/go/toolchain.o: lib/advice/go/hook.go
 
-$(LIBRARY): $(filter-out $(call objects,lib/preload/*.c),$(call objects,lib/*/*.c lib/*/*/*.c))
+$(LIBRARY): $(filter-out $(call objects,lib/preload/*.c lib/probe/*.c), \
+	$(call objects,lib/*/*.c lib/*/*/*.c))
 	@rm -f $@
 	$(call show,AR)$(AR) qcs $@ $^
 
@@ -68,18 +74,21 @@ $(LIBRARY): $(filter-out $(call objects,lib/preload/*.c),$(call objects,lib/*/*.
 # code, so that all names but the public ones can then be made local.
 $(foreach folder,base io profile graph libcsg,$(BUILD)/obj/lib/$(folder)/%.o): \
 	private PIC = -fPIC -fno-semantic-interposition -fno-lto
+$(BUILD)/obj/lib/probe/%.o: private PIC = -fPIC -fno-lto
 
 $(BUILD)/obj/libcsg.o: $(call objects,lib/libcsg/*.c) $(LIBRARY)
+$(BUILD)/obj/libcsgprobe.o: $(call objects,lib/probe/*.c lib/base/utf8.c)
+$(PUBLIC:%=$(BUILD)/obj/%.o):
 	$(call show,LD)$(CC) $(CFLAGS) -fno-lto -fno-sanitize=all -r -nostdlib -o $@ $^
 	@$(OBJCOPY) --wildcard --keep-global-symbol='csg_*' $@
 
-$(BUILD)/lib/libcsg.a: $(BUILD)/obj/libcsg.o
+$(BUILD)/lib/%.a: $(BUILD)/obj/%.o
 	@mkdir -p $(@D)
 	$(call show,AR)$(AR) rcs $@ $^
 
-$(BUILD)/lib/libcsg.so.$(VERSION): $(BUILD)/obj/libcsg.o
+$(BUILD)/lib/%.so.$(VERSION): $(BUILD)/obj/%.o
 	@mkdir -p $(@D)
-	$(call show,LD)$(LINK) -shared -Wl,-soname,$(SONAME) -o $@ $^ $(LIBCSG_LIBS) $(LDLIBS)
+	$(call show,LD)$(LINK) -shared -Wl,-soname,$*.so.$(SOVERSION) -o $@ $^ $($*_LIBS) $(LDLIBS)
 
 # It runs in the signal handlers of other programs: no sanitizer, lazy binding or lazy TLS.
 $(PRELOAD): $(wildcard lib/preload/*) $(BUILD)/flags
@@ -102,6 +111,7 @@ $(BUILD)/bin/%: $$(call objects,cmd/$$*/*.c) $(CLI) $(LIBRARY)
 # of libpfm would write to a megabyte.
 $(BUILD)/bin/benchrun: private LIBS := -no-pie -Wl,-z,now $(subst -lpfm,-l:libpfm.a,$(LIBS))
 
+$(BUILD)/bench-tools/scope_cost: $(BUILD)/lib/libcsgprobe.a
 $(BUILD)/bench-tools/%: $(BUILD)/obj/bench/tools/%.o $(CLI) $(LIBRARY)
 	$(call link)
 
@@ -154,7 +164,7 @@ lint: $$(addprefix lint/,$$(filter %.c,$$(C_FILES)))
 	$(if $(GO_FILES),@! gofmt -d $(GO_FILES) | grep .)
 	$(if $(MANUALS),@mandoc -T lint -W warning $(MANUALS))
 
-lint/examples/libcsg/%.c: private SOURCE_FLAGS += -Ilib/libcsg
+lint/examples/%.c: private SOURCE_FLAGS += -Ilib/libcsg -Ilib/probe
 
 lint/%.c: FORCE | $(filter setup,$(MAKECMDGOALS))
 	@echo 'LINT $*.c'
@@ -165,15 +175,17 @@ lint/%.c: FORCE | $(filter setup,$(MAKECMDGOALS))
 format:
 	@$(CLANG_FORMAT) -i $(C_FILES)
 
-install-lib: $(LIBCSG)
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' lib/libcsg/csg.h
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/man/man3' man/libcsg.3
-	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(LIBCSG)
-	ln -sf libcsg.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
-	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libcsg.so'
+install-lib: $(PUBLIC:%=install-%)
+
+$(PUBLIC:%=install-%): install-%: $(BUILD)/lib/%.a $(BUILD)/lib/%.so.$(VERSION) FORCE
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' $($*_HEADER)
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/man/man3' man/$*.3
+	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(filter-out FORCE,$^)
+	ln -sf $*.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/$*.so.$(SOVERSION)'
+	ln -sf $*.so.$(SOVERSION) '$(DESTDIR)$(LIBDIR)/$*.so'
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
-		-e 's|@LIBS@|$(LIBCSG_LIBS)|' lib/libcsg/libcsg.pc.in | \
-		install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/libcsg.pc'
+		-e 's|@LIBS@|$($*_LIBS)|' $(dir $($*_HEADER))$*.pc.in | \
+		install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/$*.pc'
 
 install: all install-lib
 	install -D -m 755 -t '$(DESTDIR)$(PREFIX)/bin' $(BINARIES)

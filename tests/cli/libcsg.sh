@@ -2,37 +2,8 @@
 # The installed library, as other people's programs use it.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
-
-root=$SHARED/root
-libdir=$root/opt/csg/lib
-export PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$libdir/pkgconfig
-
-# Under `make check` this make inherits its variables, and so has nothing to build.
-installed() {
-	[[ -d $root ]] || make -s -C "$TESTS/.." install-lib DESTDIR="$root" PREFIX=/opt/csg
-}
-
-# client shared|static COMPILER ARGUMENT...
-client() {
-	local flags
-	installed
-	flags=$(pkg-config --cflags --libs libcsg)
-	[[ $1 == shared ]] || flags=$(pkg-config --static --cflags --libs libcsg | sed 's/-lcsg/-l:libcsg.a/')
-	# shellcheck disable=SC2086
-	"${@:2}" -Wall -Wextra -Wpedantic -Werror ${SANITIZE:+-fsanitize=$SANITIZE} $flags
-	objdump -p client >headers
-	if [[ $1 == shared ]]; then
-		expect_match headers 'NEEDED +libcsg\.so\.0$'
-	else
-		expect_no_match headers libcsg
-	fi
-}
-
-# A sanitizer's runtime must be that of the compiler which built the library.
-c_compiler=${CC:-cc}
-cxx_compiler=(g++)
-[[ $c_compiler != *clang* ]] || cxx_compiler=("$c_compiler" --driver-mode=g++)
-export LD_LIBRARY_PATH=$libdir
+# shellcheck source=tests/installed.sh
+. "$TESTS/installed.sh" libcsg
 
 test_the_libraries_export_only_what_the_header_declares() {
 	installed
