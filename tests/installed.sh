@@ -30,5 +30,6 @@ client() {
 # A sanitizer's runtime must be that of the compiler which built the library.
 c_compiler=${CC:-cc}
 cxx_compiler=(g++)
+# shellcheck disable=SC2034
 [[ $c_compiler != *clang* ]] || cxx_compiler=("$c_compiler" --driver-mode=g++)
 export LD_LIBRARY_PATH=$libdir

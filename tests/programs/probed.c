@@ -118,7 +118,7 @@ static void reuse_descriptors(void)
 {
 	int fd = open("data", O_WRONLY | O_CREAT, 0666);
 
-	for (int other = 3; other < 10; other++)
+	for (int other = 3; fd >= 0 && other < 10; other++)
 		dup2(fd, other);
 	many();
 }
