@@ -7,6 +7,7 @@
 static const struct format *const formats[] = {
 	&graph_format,
 	&perf_data_format,
+	&evobench_format,
 	&trace_format,
 	&perf_script_format,
 	&spinel_format,

@@ -45,7 +45,7 @@ struct format {
 	int (*read_results)(struct result_feed *feed, struct span content);
 };
 
-extern const struct format perf_script_format, trace_format;
+extern const struct format perf_script_format, evobench_format, trace_format;
 extern const struct format graph_format, perf_data_format, pprof_format, folded_format;
 extern const struct format bpftrace_format, dtrace_format, gdb_format, macos_sample_format,
 	spinel_format;
