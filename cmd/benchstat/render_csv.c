@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "base/real.h"
-#include "base/utf8.h"
 #include "cells.h"
+#include "io/escape.h"
 
 /* The fields of a column. The baseline has two, and the bounds are there on request. */
 enum { FIELD_CENTRE, FIELD_RANGE, FIELD_DELTA, FIELD_TEST, FIELD_LOW, FIELD_HIGH, FIELDS };
@@ -44,46 +44,6 @@ static void end_full_record(struct sheet *sheet)
 	end_record(sheet);
 }
 
-/* A lone sign, such as the name of stdin, is not one, nor is a signed number. */
-static bool looks_like_formula(struct span text)
-{
-	text = span_trim(text);
-	if (text.len == 0 || (text.ptr[0] != '+' && text.ptr[0] != '-'))
-		return text.len > 0 && (text.ptr[0] == '=' || text.ptr[0] == '@');
-	for (size_t i = 1; i < text.len; i++)
-		if (!ascii_is_digit(text.ptr[i]) && text.ptr[i] != '.')
-			return true;
-	return false;
-}
-
-static bool needs_quotes(struct span text)
-{
-	uint32_t c;
-
-	for (size_t i = 0; i < text.len; i++)
-		if (text.ptr[i] == ',' || text.ptr[i] == '"' || text.ptr[i] == '\r' ||
-		    text.ptr[i] == '\n')
-			return true;
-	if (text.len == 0 || span_equal(text, SPAN("\\.")))
-		return text.len > 0;
-	c = utf8_next(&text);
-	return utf8_is_space(c);
-}
-
-static void add_text(struct buffer *out, struct span text)
-{
-	bool quoted = needs_quotes(text);
-
-	buffer_add_repeated(out, '"', quoted);
-	buffer_add_repeated(out, '\'', looks_like_formula(text));
-	for (struct span before; span_cut(text, '"', &before, &text);) {
-		buffer_add(out, before);
-		buffer_add(out, SPAN("\"\""));
-	}
-	buffer_add(out, text);
-	buffer_add_repeated(out, '"', quoted);
-}
-
 static void warn(struct sheet *sheet, size_t column, size_t field, const struct notes *notes)
 {
 	for (uint32_t i = 0; i < notes->count; i++) {
@@ -122,7 +82,7 @@ static void add_table_fields(struct sheet *sheet)
 		buffer_add(&line, view->report->table_fields[f]);
 		buffer_add(&line, SPAN(": "));
 		buffer_add(&line, view->table->key[f]);
-		add_text(sheet->out, buffer_span(&line));
+		escape_csv(sheet->out, buffer_span(&line));
 		end_record(sheet);
 	}
 	sheet->out->failed |= line.failed;
@@ -136,11 +96,11 @@ static void add_headings(struct sheet *sheet)
 
 	for (size_t f = 0; f < sheet->view.report->column_field_count; f++) {
 		for (size_t c = 0; c < table->column_count; c++)
-			add_text(move_to(sheet, c, FIELD_CENTRE), table->columns[c].key[f]);
+			escape_csv(move_to(sheet, c, FIELD_CENTRE), table->columns[c].key[f]);
 		end_full_record(sheet);
 	}
 	for (size_t c = 0; c < table->column_count; c++) {
-		add_text(move_to(sheet, c, FIELD_CENTRE), table->unit);
+		escape_csv(move_to(sheet, c, FIELD_CENTRE), table->unit);
 		for (size_t f = 1; f < first_field(sheet, c + 1) - first_field(sheet, c); f++)
 			buffer_add(move_to(sheet, c, f), span_of(names[f]));
 	}
@@ -149,7 +109,7 @@ static void add_headings(struct sheet *sheet)
 
 static void add_row(struct sheet *sheet, const struct report_row *row)
 {
-	add_text(sheet->out, row->label);
+	escape_csv(sheet->out, row->label);
 	for (size_t c = 0; c < sheet->view.table->column_count; c++) {
 		const struct report_cell *cell = &row->cells[c];
 

@@ -53,6 +53,46 @@ void unescape_tsv(struct buffer *out, struct span text)
 	}
 }
 
+/* A lone sign, such as the name of stdin, is not one, nor is a signed number. */
+static bool looks_like_formula(struct span text)
+{
+	text = span_trim(text);
+	if (text.len == 0 || (text.ptr[0] != '+' && text.ptr[0] != '-'))
+		return text.len > 0 && (text.ptr[0] == '=' || text.ptr[0] == '@');
+	for (size_t i = 1; i < text.len; i++)
+		if (!ascii_is_digit(text.ptr[i]) && text.ptr[i] != '.')
+			return true;
+	return false;
+}
+
+static bool needs_quotes(struct span text)
+{
+	uint32_t c;
+
+	for (size_t i = 0; i < text.len; i++)
+		if (text.ptr[i] == ',' || text.ptr[i] == '"' || text.ptr[i] == '\r' ||
+		    text.ptr[i] == '\n')
+			return true;
+	if (text.len == 0 || span_equal(text, SPAN("\\.")))
+		return text.len > 0;
+	c = utf8_next(&text);
+	return utf8_is_space(c);
+}
+
+void escape_csv(struct buffer *out, struct span text)
+{
+	bool quoted = needs_quotes(text);
+
+	buffer_add_repeated(out, '"', quoted);
+	buffer_add_repeated(out, '\'', looks_like_formula(text));
+	for (struct span before; span_cut(text, '"', &before, &text);) {
+		buffer_add(out, before);
+		buffer_add(out, SPAN("\"\""));
+	}
+	buffer_add(out, text);
+	buffer_add_repeated(out, '"', quoted);
+}
+
 void escape_visible(struct buffer *out, struct span text)
 {
 	for (size_t i = 0; i < text.len; i++) {

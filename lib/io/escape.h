@@ -8,6 +8,8 @@
 void escape_tsv(struct buffer *out, struct span text);
 /* The reverse, which also turns \" into a quote. Any other backslash stays. */
 void unescape_tsv(struct buffer *out, struct span text);
+/* A field for a spreadsheet, quoted if need be. What would be a formula gets a leading '. */
+void escape_csv(struct buffer *out, struct span text);
 /* For a terminal: control characters become \xNN. */
 void escape_visible(struct buffer *out, struct span text);
 /* A JSON string with its quotes. A byte that is not UTF-8 becomes U+FFFD. */

@@ -1,5 +1,6 @@
 #include "io/table.h"
 
+#include "base/real.h"
 #include "base/utf8.h"
 #include "base/util.h"
 #include "io/amount.h"
@@ -7,15 +8,31 @@
 
 const char *const table_format_names[] = { "text", "tsv", "json", NULL };
 
+static void end_cell(struct table *t)
+{
+	bool within_record = t->format == TABLE_CSV && ++t->cell_count % t->column_count != 0;
+
+	buffer_add_char(&t->cells, within_record ? ',' : '\n');
+}
+
 void table_add_text(struct table *t, struct span text)
 {
 	if (t->format == TABLE_TEXT)
 		escape_visible(&t->cells, text);
 	else if (t->format == TABLE_TSV)
 		escape_tsv(&t->cells, text);
+	else if (t->format == TABLE_CSV)
+		escape_csv(&t->cells, text);
 	else
 		escape_json(&t->cells, text);
-	buffer_add_char(&t->cells, '\n');
+	end_cell(t);
+}
+
+void table_add_absent(struct table *t)
+{
+	if (t->format == TABLE_TEXT || t->format == TABLE_JSON)
+		buffer_add(&t->cells, t->format == TABLE_TEXT ? SPAN("(none)") : SPAN("null"));
+	end_cell(t);
 }
 
 void table_add_integer(struct table *t, int64_t value)
@@ -29,7 +46,34 @@ void table_add_amount(struct table *t, int64_t value, struct span unit)
 		amount_add(&t->cells, value, unit);
 	else
 		buffer_add_i64(&t->cells, value);
-	buffer_add_char(&t->cells, '\n');
+	end_cell(t);
+}
+
+void table_add_real(struct table *t, double value, struct span unit)
+{
+	if (t->format == TABLE_TEXT && amount_is_scaled(unit)) {
+		table_add_amount(t, value < 0x1p63 ? (int64_t)(value + 0.5) : INT64_MAX, unit);
+		return;
+	}
+	buffer_add_fixed(&t->cells, value, 3);
+	while (span_ends(buffer_span(&t->cells), SPAN("0")))
+		t->cells.len--;
+	t->cells.len -= span_ends(buffer_span(&t->cells), SPAN("."));
+	end_cell(t);
+}
+
+void table_add_flag(struct table *t, bool value)
+{
+	if (t->format == TABLE_JSON)
+		buffer_add(&t->cells, value ? SPAN("true") : SPAN("false"));
+	else
+		buffer_add_char(&t->cells, value ? '1' : '0');
+	end_cell(t);
+}
+
+void table_mark_estimate(struct table *t)
+{
+	buffer_add_repeated(&t->cells, '~', t->format == TABLE_TEXT);
 }
 
 void table_add_share(struct table *t, int64_t part, int64_t whole)
@@ -38,7 +82,7 @@ void table_add_share(struct table *t, int64_t part, int64_t whole)
 		amount_add_percent(&t->cells, part, whole);
 	else
 		amount_add_fraction(&t->cells, part, whole);
-	buffer_add_char(&t->cells, '\n');
+	end_cell(t);
 }
 
 static void add_aligned(const struct table *t, size_t column, size_t width, struct span cell,
@@ -111,6 +155,15 @@ static void render_json(const struct table *t, struct buffer *out)
 	buffer_add(out, SPAN("]\n"));
 }
 
+static void render_csv(const struct table *t, struct buffer *out)
+{
+	for (size_t i = 0; i < t->column_count; i++) {
+		escape_csv(out, span_of(t->columns[i].name));
+		buffer_add_char(out, i + 1 < t->column_count ? ',' : '\n');
+	}
+	buffer_add(out, buffer_span(&t->cells));
+}
+
 void table_finish(struct table *t, struct buffer *out)
 {
 	if (t->cells.failed)
@@ -119,6 +172,8 @@ void table_finish(struct table *t, struct buffer *out)
 		render_text(t, out);
 	else if (t->format == TABLE_TSV)
 		render_tsv(t, out);
+	else if (t->format == TABLE_CSV)
+		render_csv(t, out);
 	else
 		render_json(t, out);
 	buffer_free(&t->cells);

@@ -1,12 +1,12 @@
-/* table.h: rows of results as aligned text, as TSV without a header, or as a JSON array. */
+/* table.h: rows of results as aligned text, TSV without a header, a JSON array or CSV. */
 #ifndef CSG_IO_TABLE_H
 #define CSG_IO_TABLE_H
 
 #include "base/buffer.h"
 
-enum table_format { TABLE_TEXT, TABLE_TSV, TABLE_JSON };
+enum table_format { TABLE_TEXT, TABLE_TSV, TABLE_JSON, TABLE_CSV };
 
-/* In that order, ending with NULL. */
+/* The first three, which every table offers, ending with NULL. */
 extern const char *const table_format_names[];
 
 struct table_column {
@@ -22,13 +22,23 @@ struct table {
 	size_t column_count;
 
 	/* Private. */
-	struct buffer cells; /* each ends with a newline */
+	struct buffer cells; /* each ends with a newline, except in CSV */
+	size_t cell_count;
 };
 
 void table_add_text(struct table *t, struct span text);
+/* "(none)" in text, null in JSON, and an empty field otherwise. */
+void table_add_absent(struct table *t);
 void table_add_integer(struct table *t, int64_t value);
 /* Scaled in text, and a raw integer otherwise. */
 void table_add_amount(struct table *t, int64_t value, struct span unit);
+/* The same, but a number with up to three decimals where it is not scaled. value is not negative.
+ */
+void table_add_real(struct table *t, double value, struct span unit);
+/* true or false in JSON, and 1 or 0 otherwise. */
+void table_add_flag(struct table *t, bool value);
+/* In text, the next cell starts with "~". */
+void table_mark_estimate(struct table *t);
 /* A percentage in text, and a fraction otherwise. */
 void table_add_share(struct table *t, int64_t part, int64_t whole);
 /* Appends the table to *out, or marks *out as failed, and frees the cells. */

@@ -154,7 +154,10 @@ int track_begin(struct track *t, const struct span_start *start, const struct re
 	for (size_t i = 0; i < start->argument_count; i++)
 		if (vec_push(&t->arguments, start->arguments[i], diag) < 0)
 			return -1;
-	return 0;
+	if (!t->nesting->sink->begin_span)
+		return 0;
+	return t->nesting->sink->begin_span(t->nesting->sink, &t->thread, start->name,
+					    start->arguments, start->argument_count, diag);
 }
 
 /* Sets the values of the innermost scope, and adds them to the children of the one around it. */

@@ -64,6 +64,9 @@ struct span_input {
 /* The first member of a consumer's own struct. Callbacks return 0, or -1 with *diag set. */
 struct span_sink {
 	struct span_model *model;
+	/* May be NULL. Each span that begins comes to add_span later, unless reading fails. */
+	int (*begin_span)(struct span_sink *sink, const struct span_thread *thread, uint32_t name,
+			  const struct span_pair *arguments, size_t count, struct diag *diag);
 	/* May be NULL. */
 	int (*add_span)(struct span_sink *sink, const struct timed_span *span, struct diag *diag);
 	/* May be NULL. Called for each path of a thread when that ends, depth first. */
