@@ -31,6 +31,7 @@ expect_whole_log() {
 			open[$2, ++depth[$2]] = $1 " " $3; total++; next }
 		$1 ~ /^T(E|End|ThreadEnd)$/ { need(open[$2, depth[$2]--] == $1 " " $3); total-- }
 		END { if (!bad) need(last == "TEnd" && total == 0) }' >&2 || fail "the log is not whole"
+	spanstat log >/dev/null
 }
 
 expect_count() {
@@ -163,6 +164,7 @@ test_failures_are_reported_once_and_the_program_goes_on() {
 	expect stderr <<<'csgprobe: log: File too large; the log is incomplete'
 	jq empty log
 	expect_count 0 TEnd
+	run 2 spanstat log
 }
 
 test_a_reused_descriptor_is_not_written_to() {
