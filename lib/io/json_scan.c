@@ -342,8 +342,9 @@ bool json_scan_scaled(struct span number, int power, int64_t *out)
 	for (; wanted > 0 && (at < last || value != 0); wanted--) {
 		at += at == point && at < last;
 		if (__builtin_mul_overflow(value, 10, &value) ||
-		    __builtin_add_overflow(value, at < last ? *at++ - '0' : 0, &value))
+		    __builtin_add_overflow(value, at < last ? *at - '0' : 0, &value))
 			return false;
+		at += at < last;
 	}
 	at += at == point && at < last;
 	if (wanted == 0 && at < last && *at >= '5' && __builtin_add_overflow(value, 1, &value))
