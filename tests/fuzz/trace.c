@@ -31,7 +31,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (int skip = 0; skip < 2; skip++) {
 		const struct read_options options = { .from = &trace_format, .skip_bad = skip };
 		struct span_model model;
-		struct sum sum = { .sink = { &model, add_span, NULL, end_input } };
+		struct sum sum = {
+			.sink = { .model = &model, .add_span = add_span, .end_input = end_input }
+		};
 		struct diag diag = { 0 };
 		struct input in;
 

@@ -38,7 +38,9 @@ static void read_trace(struct seen *seen, struct span text)
 	struct diag diag = { 0 };
 	struct input in;
 
-	*seen = (struct seen){ .sink = { &seen->model, add_span, NULL, end_input } };
+	*seen = (struct seen){
+		.sink = { .model = &seen->model, .add_span = add_span, .end_input = end_input }
+	};
 	assert_ok(span_model_init(&seen->model, &diag));
 	assert_ok(input_open_memory(&in, "in", text, &diag));
 	assert_ok(format_read_spans(&in, &options, &seen->sink, &diag));
