@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 
-/* The spans of one path, on one thread, in one row. Only keys give a path several cells. */
+/* The spans of one path, on one thread, in one row. Only keys part a path, and need cells. */
 struct cell {
 	uint32_t row, next; /* the next cell of the path, or NO_ID */
 	uint32_t lane;
@@ -32,9 +32,11 @@ struct summary_scratch {
 	VEC(struct thread_state) threads;
 	VEC(struct cell) cells;
 	VEC(lane) lanes;
-	struct map first_cells; /* by thread and node */
-	struct map keyed_cells; /* by first cell and row */
-	struct map lane_ids;	/* by thread and row */
+	struct map plain_rows; /* without keys: by thread and by name or node, where those matter */
+	uint32_t spare_count, spare; /* a list of cells whose thread has ended */
+	struct map first_cells;	     /* by thread and node */
+	struct map keyed_cells;	     /* by first cell and row */
+	struct map lane_ids;	     /* by thread and row */
 	uint64_t serial;
 };
 
@@ -124,15 +126,34 @@ static int find_row(struct summary *s, const struct timed_span *span, const stru
 	return rc > 0 ? vec_resize(&s->rows, s->rows.len + 1, diag) : rc;
 }
 
+/* Without keys, few things decide the row, and this small map stays in the cache. */
+static inline struct summary_row *find_plain_row(struct summary *s, const struct timed_span *span,
+						 struct diag *diag)
+{
+	uint64_t key = pair_of(s->uses_threads ? span->thread->number : 0,
+			       s->uses_paths ? span->node : span->name);
+	uint32_t row = map_get(&s->scratch->plain_rows, key);
+
+	if (row == NO_ID && (find_row(s, span, NULL, &row, diag) < 0 ||
+			     map_put(&s->scratch->plain_rows, key, row, diag) < 0))
+		return NULL;
+	return &s->rows.at[row];
+}
+
 /* `first` is the path's first cell, or NO_ID if this will be it. */
 static struct cell *add_cell(struct summary_scratch *w, uint64_t path, uint32_t first, uint32_t row,
 			     struct diag *diag)
 {
 	struct cell cell = { row, first == NO_ID ? NO_ID : w->cells.at[first].next, NO_ID, { 0 } };
-	uint32_t id = (uint32_t)w->cells.len;
+	uint32_t id = w->spare_count > 0 ? w->spare : (uint32_t)w->cells.len;
 
-	if (vec_push(&w->cells, cell, diag) < 0)
+	if (w->spare_count > 0) {
+		w->spare_count--;
+		w->spare = w->cells.at[id].next;
+		w->cells.at[id] = cell;
+	} else if (vec_push(&w->cells, cell, diag) < 0) {
 		return NULL;
+	}
 	if (first == NO_ID)
 		return map_put(&w->first_cells, path, id, diag) < 0 ? NULL : &w->cells.at[id];
 	w->cells.at[first].next = id;
@@ -147,8 +168,6 @@ static struct cell *find_cell(struct summary *s, const struct timed_span *span,
 	uint64_t path = pair_of(span->thread->number, span->node);
 	uint32_t first = map_get(&w->first_cells, path), id = first, row;
 
-	if (first != NO_ID && !s->uses_keys)
-		return &w->cells.at[first];
 	if (find_row(s, span, open, &row, diag) < 0)
 		return NULL;
 	if (first != NO_ID && w->cells.at[first].row != row)
@@ -223,25 +242,13 @@ static bool has_facet(const struct summary *s, enum facet_kind kind)
 	return false;
 }
 
-static int add_span(struct span_sink *sink, const struct timed_span *span, struct diag *diag)
+/* `weighted` gets the inclusive values times the weight. */
+static inline int add_to_row(const struct summary *s, struct summary_row *row,
+			     const struct timed_span *span, int64_t weighted[MEASURES],
+			     struct diag *diag)
 {
-	struct summary *s = (struct summary *)sink;
-	const struct open_span *open = NULL;
 	bool counts = !span->is_recursive || s->uses_paths || s->uses_keys;
-	struct claim claim = { 0 };
-	struct summary_row *row;
-	struct cell *cell;
 
-	if (s->uses_keys) {
-		struct thread_state *state = &s->scratch->threads.at[span->thread->number];
-
-		open = &state->open.at[--state->open.len];
-		claim.serial = open->serial;
-	}
-	cell = find_cell(s, span, open, diag);
-	if (!cell)
-		return -1;
-	row = &s->rows.at[cell->row];
 	row->is_weighted |= span->weight > 1;
 	if (__builtin_add_overflow(row->count, span->weight, &row->count))
 		return too_large(diag);
@@ -249,27 +256,76 @@ static int add_span(struct span_sink *sink, const struct timed_span *span, struc
 		int m = __builtin_ctz(left);
 		struct summary_sums *sums = &row->of[m];
 
-		if (__builtin_mul_overflow(span->inclusive[m], span->weight, &claim.total[m]) ||
-		    __builtin_add_overflow(sums->sum, claim.total[m], &sums->sum))
+		if (__builtin_mul_overflow(span->inclusive[m], span->weight, &weighted[m]) ||
+		    __builtin_add_overflow(sums->sum, weighted[m], &sums->sum))
 			return too_large(diag);
-		sums->total += counts ? claim.total[m] : 0;
-		cell->exclusive[m] += span->exclusive[m];
+		sums->total += counts ? weighted[m] : 0;
 		if (s->options.keep_values &&
 		    spread_add(&sums->values, (uint64_t)span->inclusive[m], span->weight, diag) < 0)
 			return -1;
 	}
+	return 0;
+}
+
+static int add_plain_span(struct span_sink *sink, const struct timed_span *span, struct diag *diag)
+{
+	struct summary *s = (struct summary *)sink;
+	struct summary_row *row = find_plain_row(s, span, diag);
+	int64_t weighted[MEASURES];
+
+	return row ? add_to_row(s, row, span, weighted, diag) : -1;
+}
+
+static int add_keyed_span(struct span_sink *sink, const struct timed_span *span, struct diag *diag)
+{
+	struct summary *s = (struct summary *)sink;
+	struct thread_state *state = &s->scratch->threads.at[span->thread->number];
+	const struct open_span *open = &state->open.at[--state->open.len];
+	struct cell *cell = find_cell(s, span, open, diag);
+	struct claim claim = { .serial = open->serial };
+
+	if (!cell || add_to_row(s, &s->rows.at[cell->row], span, claim.total, diag) < 0)
+		return -1;
+	for (int m = 0; m < MEASURES; m++)
+		cell->exclusive[m] += span->exclusive[m];
 	return s->settles_claims ? settle_claims(s, cell, span, claim, diag) : 0;
 }
 
+/* Returns 1 for the path of a scope, 0 for that of a key-value, which has no time, or -1. */
+static int add_to_whole(struct summary *s, const struct path_total *total, struct diag *diag)
+{
+	for (int m = 0; m < MEASURES; m++)
+		if (__builtin_add_overflow(s->whole[m], total->exclusive[m], &s->whole[m]))
+			return too_large(diag);
+	return !s->model.nodes.at[total->node].is_key_value;
+}
+
+static int add_plain_total(struct span_sink *sink, const struct path_total *total,
+			   struct diag *diag)
+{
+	struct timed_span span = { .thread = total->thread,
+				   .node = total->node,
+				   .name = total->name };
+	struct summary *s = (struct summary *)sink;
+	int rc = add_to_whole(s, total, diag);
+	struct summary_row *row;
+
+	if (rc <= 0)
+		return rc;
+	row = find_plain_row(s, &span, diag);
+	for (int m = 0; row && m < MEASURES; m++) {
+		row->of[m].exclusive += total->exclusive[m];
+		row->of[m].exclusive_is_estimate |= total->moved[m] != 0;
+	}
+	return row ? 0 : -1;
+}
+
 /* Gives the path's exclusive value to its cells, in proportion to what was measured in each. */
-static int share_out(struct summary *s, uint32_t first, const struct path_total *total, int m,
-		     struct diag *diag)
+static void share_out(struct summary *s, uint32_t first, const struct path_total *total, int m)
 {
 	const struct cell *cells = s->scratch->cells.at;
 	int64_t measured = total->exclusive[m] - total->moved[m], left = total->exclusive[m];
 
-	if (__builtin_add_overflow(s->whole[m], left, &s->whole[m]))
-		return too_large(diag);
 	for (uint32_t id = first; id != NO_ID; id = cells[id].next) {
 		struct summary_sums *sums = &s->rows.at[cells[id].row].of[m];
 		int64_t own = cells[id].exclusive[m], part = left;
@@ -281,19 +337,29 @@ static int share_out(struct summary *s, uint32_t first, const struct path_total 
 		measured -= own;
 		left -= part;
 	}
-	return 0;
 }
 
-static int add_total(struct span_sink *sink, const struct path_total *total, struct diag *diag)
+static int add_keyed_total(struct span_sink *sink, const struct path_total *total,
+			   struct diag *diag)
 {
 	struct summary *s = (struct summary *)sink;
-	uint32_t first =
-		map_get(&s->scratch->first_cells, pair_of(total->thread->number, total->node));
+	struct summary_scratch *w = s->scratch;
+	uint64_t path = pair_of(total->thread->number, total->node);
+	uint32_t first = map_get(&w->first_cells, path);
+	int rc = add_to_whole(s, total, diag);
 
-	/* A key-value has no spans, and no time of its own. */
-	for (int m = 0; first != NO_ID && m < MEASURES; m++)
-		if ((s->options.measures >> m & 1) && share_out(s, first, total, m, diag) < 0)
-			return -1;
+	if (rc <= 0)
+		return rc;
+	for (int m = 0; m < MEASURES; m++)
+		share_out(s, first, total, m);
+	map_remove(&w->first_cells, path);
+	for (uint32_t id = first, next; id != NO_ID; id = next) {
+		map_remove(&w->keyed_cells, pair_of(first, w->cells.at[id].row));
+		next = w->cells.at[id].next;
+		w->cells.at[id].next = w->spare;
+		w->spare = id;
+		w->spare_count++;
+	}
 	return 0;
 }
 
@@ -306,6 +372,8 @@ static void clear_scratch(struct summary_scratch *w)
 	vec_free(&w->threads);
 	vec_free(&w->cells);
 	vec_free(&w->lanes);
+	w->spare_count = 0;
+	map_free(&w->plain_rows);
 	map_free(&w->first_cells);
 	map_free(&w->keyed_cells);
 	map_free(&w->lane_ids);
@@ -328,11 +396,12 @@ int summary_init(struct summary *s, const struct summary_options *options, struc
 	*s = (struct summary){ .options = *options, .scratch = calloc(1, sizeof *s->scratch) };
 	s->uses_keys = has_facet(s, FACET_KEY);
 	s->uses_paths = has_facet(s, FACET_PATH);
+	s->uses_threads = has_facet(s, FACET_THREAD);
 	s->settles_claims = s->uses_keys && !s->uses_paths && has_facet(s, FACET_NAME);
 	s->sink = (struct span_sink){ .model = &s->model,
 				      .begin_span = s->uses_keys ? begin_span : NULL,
-				      .add_span = add_span,
-				      .add_total = add_total,
+				      .add_span = s->uses_keys ? add_keyed_span : add_plain_span,
+				      .add_total = s->uses_keys ? add_keyed_total : add_plain_total,
 				      .end_input = end_input };
 	if (!s->scratch)
 		return diag_no_memory(diag);

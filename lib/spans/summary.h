@@ -52,7 +52,7 @@ struct summary {
 	/* The rest is private. */
 	struct strtab labels; /* of each row: a string, a node or NO_ID for each facet */
 	struct span_pair keys[MAX_FACETS]; /* the key and the scope of each facet */
-	bool uses_keys, uses_paths, settles_claims;
+	bool uses_keys, uses_paths, uses_threads, settles_claims;
 	uint32_t input_name;
 	struct summary_scratch *scratch; /* for the input at hand */
 };

@@ -71,17 +71,24 @@ static void play(struct scene *s, uint64_t *seed)
 {
 	struct diag diag = { 0 };
 	struct nesting *nesting = nesting_new(&s->summary.sink, "scene", &diag);
+	unsigned threads = THREADS;
 
 	for (unsigned i = 0; i < THREADS; i++)
 		s->tracks[i] = nesting_add_track(nesting, (struct span_thread){ 0 }, &diag);
 	while (s->count < SPANS || s->open[0] + s->open[1] + s->open[2] > 0) {
-		unsigned thread = random_below(seed, THREADS);
+		unsigned thread = random_below(seed, threads);
 
 		s->now += random_below(seed, 50);
 		if (s->count < SPANS && random_below(seed, 2))
 			begin(s, thread, seed);
 		else if (s->open[thread] != 0)
 			end(s, thread);
+		/* One thread ends early, so that the others reuse its memory. */
+		if (threads == THREADS && s->count > SPANS / 2) {
+			for (threads--; s->open[threads] != 0;)
+				end(s, threads);
+			assert_ok(track_finish(s->tracks[threads], &diag));
+		}
 	}
 	assert_ok(nesting_finish(nesting, 0, &diag));
 	nesting_free(nesting);
