@@ -82,13 +82,16 @@ static int read_all(struct trace_reader *r, struct nesting *n, struct diag *diag
 
 		if (!r->scanner.cut_off && !(r->scanner.malformed && t->bad.skip))
 			return -1;
-		if (bad_line_at(&t->bad, r->scanner.line, diag, "%s", cause) < 0)
+		if (timeline_damage(t, r->scanner.line, cause, diag) < 0)
 			return -1;
 	}
 	diag->located = false;
 	if (timeline_pair(t, diag) < 0 || timeline_nest(t, n, diag) < 0)
 		return -1;
-	bad_lines_report(&t->bad, diag);
+	if (t->bad.count > 0)
+		diag_warn(diag, "%s:%" PRIu64 ": %s; went on past %" PRIu64 " fault%s in all",
+			  t->bad.in->name, t->bad.first_line, t->bad.first_cause, t->bad.count,
+			  t->bad.count == 1 ? "" : "s");
 	return nesting_finish(n, r->start_ns, diag);
 }
 
