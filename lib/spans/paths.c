@@ -27,13 +27,11 @@ static int add_path(struct thread_paths *p, struct span_model *model, struct thr
 	bool is_key_value = path.name_slot == NO_ID;
 
 	*index = (uint32_t)p->all.len;
-	path.next_sibling = parent->first_child;
 	path.scope_around = parent->name_slot == NO_ID ? parent->scope_around : path.parent;
 	if (span_model_add_node(model, parent->node, path.name, is_key_value, &path.node, diag) <
 		    0 ||
 	    vec_push(&p->all, path, diag) < 0)
 		return -1;
-	p->all.at[path.parent].first_child = *index;
 	return map_put(&p->children, child_key(path.parent, path.name, is_key_value), *index, diag);
 }
 
@@ -119,6 +117,17 @@ static void settle(const struct thread_paths *p, struct account *accounts, int m
 	}
 }
 
+/* In order of first appearance. */
+static void link_children(struct thread_paths *p)
+{
+	for (uint32_t i = (uint32_t)p->all.len - 1; i > 0; i--) {
+		struct thread_path *parent = &p->all.at[p->all.at[i].parent];
+
+		p->all.at[i].next_sibling = parent->first_child;
+		parent->first_child = i;
+	}
+}
+
 typedef VEC(struct span_pair) pair_vec;
 
 /* The next path, depth first, or 0. It drops the key-values of the paths that it leaves. */
@@ -176,6 +185,7 @@ int thread_paths_report(struct thread_paths *p, const struct span_thread *thread
 		settle(p, accounts, m);
 		idle[m] += accounts[0].moved[m];
 	}
+	link_children(p);
 	rc = sink->add_total ? report_totals(p, accounts, thread, sink, diag) : 0;
 	free(accounts);
 	return rc;

@@ -36,7 +36,7 @@ int thread_paths_add(struct thread_paths *p, uint32_t index, const struct timed_
 		     struct diag *diag);
 /*
  * Settles the estimates and gives the sink every total. `idle` is what the thread spent in no
- * scope; it is lowered by what the estimates take of it.
+ * scope; it is lowered by what the estimates take of it. Call it once.
  */
 int thread_paths_report(struct thread_paths *p, const struct span_thread *thread,
 			int64_t idle[MEASURES], struct span_sink *sink, struct diag *diag);

@@ -6,11 +6,24 @@
 
 /* No step goes past the line's newline, and none looks further on than the block's padding. */
 
-ALWAYS_INLINE bool skip(const char **at, struct span text)
+/* A literal of 1 to 16 bytes. GCC would call memcmp here, as it takes most of a line for cold. */
+ALWAYS_INLINE bool skip(const char **at, struct span literal)
 {
-	if (memcmp(*at, text.ptr, text.len) != 0)
+	uint64_t differences = 0;
+	size_t len = literal.len;
+
+	if (len >= 8) {
+		differences = (load_le64(*at) ^ load_le64(literal.ptr)) |
+			      (load_le64(*at + len - 8) ^ load_le64(literal.ptr + len - 8));
+	} else {
+#pragma GCC unroll 8
+		for (size_t i = 0; i < len; i++)
+			differences |= (uint64_t)(unsigned char)literal.ptr[i] << 8 * i;
+		differences = (differences ^ load_le64(*at)) << (64 - 8 * len);
+	}
+	if (__builtin_expect(differences != 0, 0))
 		return false;
-	*at += text.len;
+	*at += len;
 	return true;
 }
 
