@@ -35,8 +35,8 @@ static const char usage[] =
 	"  --hash, --cp       colours follow names, as they do by default\n"
 	"  --random           other colours on each run\n"
 	"\n"
-	"A FILE is folded stacks, with one or two weights a line, or any profile that\n"
-	"pprof2csg reads. No FILE, or -, is stdin.\n";
+	"A FILE is folded stacks, with one or two weights a line, or any profile or\n"
+	"log of timed scopes that pprof2csg reads. No FILE, or -, is stdin.\n";
 
 enum {
 	OPTION_BGCOLORS = OPTION_OWN,

@@ -33,7 +33,8 @@ static const char usage[] =
 	"  -v, --verbose         say how much was folded\n"
 	"\n"
 	"A FILE is perf.data, perf script text, pprof, a graph, folded stacks, or from DTrace,\n"
-	"bpftrace, gdb, macOS sample or Spinel; plain, gzip or zstd. No FILE, or -, is stdin.\n";
+	"bpftrace, gdb, macOS sample or Spinel; or timed scopes, in an evobench log or a Chrome\n"
+	"trace. It may be plain, gzip or zstd. No FILE, or -, is stdin.\n";
 
 enum {
 	OPTION_ADDRS = OPTION_OWN,

@@ -23,9 +23,10 @@ static const char usage[] =
 	"  --prune PERCENT            replace contexts lighter than this by a frame [pruned]\n"
 	"\n"
 	"A FILE is pprof, perf.data, perf script text, a graph, folded stacks, or from DTrace,\n"
-	"bpftrace, gdb, macOS sample or Spinel; plain, gzip or zstd. No FILE, or -, is stdin.\n"
+	"bpftrace, gdb, macOS sample or Spinel; or timed scopes, in an evobench log or a Chrome\n"
+	"trace. It may be plain, gzip or zstd. No FILE, or -, is stdin.\n"
 	"A FORMAT is pprof, perf.data, perf-script, graph, folded, folded-plain, dtrace,\n"
-	"bpftrace, gdb, sample or spinel.\n";
+	"bpftrace, gdb, sample, spinel, evobench or chrome-trace.\n";
 
 enum {
 	OPTION_FROM = OPTION_OWN,

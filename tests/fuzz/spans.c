@@ -51,7 +51,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		struct read_options options = { .skip_bad = salvage };
 		struct span content = { size > 0 ? (const char *)data : "", size };
 		struct span_model model;
-		struct checker c = { .sink = { .model = &model, .add_span = add_span, .add_total = add_total, .end_input = end_input } };
+		struct checker c = { .sink = { .model = &model,
+					       .add_span = add_span,
+					       .add_total = add_total,
+					       .end_input = end_input } };
 		struct diag diag = { 0 };
 		struct input in;
 

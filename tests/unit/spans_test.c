@@ -71,7 +71,10 @@ static void collect(struct collector *c, struct input *in)
 {
 	struct diag diag = { 0 };
 
-	*c = (struct collector){ .sink = { .model = &c->model, .add_span = add_span, .add_total = add_total, .end_input = end_input } };
+	*c = (struct collector){ .sink = { .model = &c->model,
+					   .add_span = add_span,
+					   .add_total = add_total,
+					   .end_input = end_input } };
 	assert_ok(span_model_init(&c->model, &diag));
 	assert_ok(format_read_spans(in, &(struct read_options){ .threads = 3 }, &c->sink, &diag));
 	input_close(in);
