@@ -26,7 +26,7 @@ static const char usage[] =
 	"bpftrace, gdb, macOS sample or Spinel; or timed scopes, in an evobench log or a Chrome\n"
 	"trace. It may be plain, gzip or zstd. No FILE, or -, is stdin.\n"
 	"A FORMAT is pprof, perf.data, perf-script, graph, folded, folded-plain, dtrace,\n"
-	"bpftrace, gdb, sample, spinel, evobench or chrome-trace.\n";
+	"bpftrace, gdb, sample, spinel, evobench or trace.\n";
 
 enum {
 	OPTION_FROM = OPTION_OWN,

@@ -245,13 +245,13 @@ static bool parsers_agree(struct buffer *line)
 TEST(the_quick_parser_agrees_with_jansson)
 {
 	static const char *const lines[] = {
-		"{\"TS\":{\"pn\":\"a|b\",\"pid\":13653,\"tid\":429496729,\"n\":12345678901234567,\"r\":{"
-		"\"sec\":1798896111,\"nsec\":81153490},\"u\":{\"sec\":3,\"usec\":99999},\"s\":{\"sec\":0,"
-		"\"usec\":7},\"maxrss\":3160,\"minflt\":2,\"majflt\":0,\"inblock\":0,\"oublock\":0,"
-		"\"nvcsw\":10,\"nivcsw\":4}}",
-		"{\"TThreadEnd\":{\"pn\":\"-\",\"pid\":1,\"tid\":2,\"n\":0,\"r\":{\"sec\":1,\"nsec\":2},"
-		"\"u\":{\"sec\":3,\"usec\":4},\"s\":{\"sec\":5,\"usec\":6}}}",
-		"{\"KeyValue\":{\"tid\":9,\"k\":\"a \\\"long\\\" name of a key\\\\\",\"v\":\"\\u00c3\\u00b6\"}}",
+		("{\"TS\":{\"pn\":\"a|b\",\"pid\":13653,\"tid\":429496729,\"n\":12345678901234567,\"r\":{"
+		 "\"sec\":1798896111,\"nsec\":81153490},\"u\":{\"sec\":3,\"usec\":99999},\"s\":{\"sec\":0,"
+		 "\"usec\":7},\"maxrss\":3160,\"minflt\":2,\"majflt\":0,\"inblock\":0,\"oublock\":0,"
+		 "\"nvcsw\":10,\"nivcsw\":4}}"),
+		("{\"TThreadEnd\":{\"pn\":\"-\",\"pid\":1,\"tid\":2,\"n\":0,\"r\":{\"sec\":1,\"nsec\":2},"
+		 "\"u\":{\"sec\":3,\"usec\":4},\"s\":{\"sec\":5,\"usec\":6}}}"),
+		("{\"KeyValue\":{\"tid\":9,\"k\":\"a \\\"long\\\" name of a key\\\\\",\"v\":\"\\u00c3\\u00b6\"}}"),
 	};
 	static const char bytes[] = "0019\"\\ \t\r{},:.-eETu\xc3\xb6\xff\x7f";
 	struct buffer line = { 0 };

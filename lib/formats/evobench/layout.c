@@ -139,9 +139,14 @@ ALWAYS_INLINE bool timed_kind(const char **at, enum evo_kind *kind)
 		*at += 2;
 		return true;
 	}
-	for (*kind = EVO_POINT; *kind < EVO_KEY_VALUE; ++*kind)
-		if (p[evo_kind_names[*kind].len] == '"' && skip(at, evo_kind_names[*kind]))
+	for (*kind = EVO_POINT; *kind < EVO_KEY_VALUE; ++*kind) {
+		struct span name = evo_kind_names[*kind];
+
+		if (p[name.len] == '"' && memcmp(p, name.ptr, name.len) == 0) {
+			*at += name.len;
 			return true;
+		}
+	}
 	return false;
 }
 
