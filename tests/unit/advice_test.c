@@ -240,6 +240,31 @@ TEST(advice_is_gentler_the_more_the_samples_may_have_missed)
 	assert_fault(gather(), "too thin: its samples may have missed 14%");
 }
 
+static void add_distinct_stacks(int64_t samples_of_each)
+{
+	for (int i = 0; i < 200; i++) {
+		char text[] = " a0 b0 c0 d0 e0 f0 g0 h0";
+
+		for (int bit = 0; bit < 8; bit++)
+			text[3 * bit + 2] = i >> bit & 1 ? '1' : '0';
+		add_stack(text, samples_of_each);
+	}
+}
+
+TEST(a_trimmed_graph_counts_its_lightest_stack_as_one_sample)
+{
+	add_distinct_stacks(5);
+	assert_fault(gather(), "only 200 samples");
+}
+
+TEST(one_stack_of_one_sample_shows_that_a_graph_is_whole)
+{
+	add_distinct_stacks(5);
+	add_stack(" a0 h0", 1);
+	assert_ok(gather());
+	assert_true(advice.evidence.samples == 1001);
+}
+
 TEST(each_sample_lands_in_one_body_that_is_built)
 {
 	double wanted[FUNCTIONS] = { 0 }, got[FUNCTIONS] = { 0 };
@@ -283,6 +308,8 @@ int main(void)
 		CASE(recursion_is_not_unrolled),
 		CASE(a_difference_of_profiles_is_refused),
 		CASE(advice_is_gentler_the_more_the_samples_may_have_missed),
+		CASE(a_trimmed_graph_counts_its_lightest_stack_as_one_sample),
+		CASE(one_stack_of_one_sample_shows_that_a_graph_is_whole),
 		CASE(each_sample_lands_in_one_body_that_is_built),
 	};
 
