@@ -159,6 +159,7 @@ MANUALS = $(filter man/%,$(LINT))
 GO_FILES = $(if $(shell command -v gofmt),$(filter %.go,$(LINT)))
 
 lint: $$(addprefix lint/,$$(filter %.c,$$(C_FILES)))
+	@tests/layers docs/architecture.md $(filter lib/%,$(C_FILES))
 	$(if $(C_FILES),@$(CLANG_FORMAT) --dry-run -Werror $(C_FILES))
 	$(if $(SCRIPTS),@shellcheck -x $(SCRIPTS))
 	$(if $(GO_FILES),@! gofmt -d $(GO_FILES) | grep .)
