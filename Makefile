@@ -42,7 +42,7 @@ BENCH_TOOLS = $(patsubst bench/tools/%.c,$(BUILD)/bench-tools/%,$(wildcard bench
 WITH_PROGRAMS = PATH="$(abspath $(BUILD)/bin):$(abspath $(BUILD)/bench-tools):$$PATH" \
 	CLANG='$(CLANG)' CORPUS='$(if $(CORPUS),$(abspath $(CORPUS)))'
 
-.PHONY: all check fuzz demo bench bench-inline lint format install install-lib clean setup FORCE
+.PHONY: all check fuzz demo bench bench-inline lint format clean setup FORCE
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -176,23 +176,7 @@ lint/%.c: FORCE | $(filter setup,$(MAKECMDGOALS))
 format:
 	@$(CLANG_FORMAT) -i $(C_FILES)
 
-install-lib: $(PUBLIC:%=install-%)
-
-$(PUBLIC:%=install-%): install-%: $(BUILD)/lib/%.a $(BUILD)/lib/%.so.$(VERSION) FORCE
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' $($*_HEADER)
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/man/man3' man/$*.3
-	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(filter-out FORCE,$^)
-	ln -sf $*.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/$*.so.$(SOVERSION)'
-	ln -sf $*.so.$(SOVERSION) '$(DESTDIR)$(LIBDIR)/$*.so'
-	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
-		-e 's|@LIBS@|$($*_LIBS)|' $(dir $($*_HEADER))$*.pc.in | \
-		install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/$*.pc'
-
-install: all install-lib
-	install -D -m 755 -t '$(DESTDIR)$(PREFIX)/bin' $(BINARIES)
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/lib/csgtools' $(PRELOAD)
-	for page in man/*.[1-9]; do \
-		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}" $$page || exit; done
+include packaging/rules.mk
 
 clean:
 	rm -rf $(BUILD)
