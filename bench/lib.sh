@@ -35,3 +35,8 @@ race() {
 		{ printf "  %-24s wall %7.3f s %6.1fx   cpu %7.3f s %6.1fx   memory %6.1f MiB %5.1fx\n",
 			$1, $2, $2 / wall, $3, $3 / cpu, $4 / 2 ^ 20, $4 / rss }'
 }
+
+# A library with many C++ symbols.
+llvm_library() {
+	ldd "$(command -v "${CLANG:-clang-19}")" | awk '/libLLVM/ { print $3 }'
+}
