@@ -62,7 +62,7 @@ deb: all
 SYSROOT = $(abspath $(BUILD))/arm64/sysroot
 
 $(SYSROOT)/complete: packaging/packages.txt
-	packaging/setup gcc-aarch64-linux-gnu qemu-user
+	packaging/setup gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 	packaging/arm64-sysroot $(SYSROOT)
 	@touch $@
 
@@ -73,5 +73,5 @@ check-arm64: all $(SYSROOT)/complete
 
 # The unit tests of another machine's build, and its programs against those in NATIVE.
 check-emulated: all $(filter $(UNIT_TESTS),$(TESTS))
-	@PATH="$(abspath $(NATIVE)):$$PATH" FOREIGN='$(abspath $(BUILD))/bin' CLANG='$(CLANG)' \
+	@$(WITH_PROGRAMS) PATH="$(abspath $(NATIVE)):$$PATH" FOREIGN='$(abspath $(BUILD))/bin' \
 		EMULATOR='$(EMULATOR)' tests/run $(filter $(UNIT_TESTS),$(TESTS)) tests/emulated.sh
