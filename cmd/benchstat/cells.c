@@ -116,16 +116,10 @@ void cell_add_range(struct buffer *out, const struct view *view, struct estimate
 
 void cell_add_change(struct buffer *out, double ratio)
 {
-	double percent = (ratio - 1) * 100;
-
-	if (isnan(percent)) {
+	if (isnan(ratio))
 		buffer_add_char(out, '?');
-		return;
-	}
-	if (percent >= 0 && isfinite(percent))
-		buffer_add_char(out, '+');
-	buffer_add_fixed(out, percent, 2);
-	buffer_add_char(out, '%');
+	else
+		buffer_add_signed_percent(out, (ratio - 1) * 100);
 }
 
 static void add_bound(struct buffer *out, const struct view *view, double ratio)

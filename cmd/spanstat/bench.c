@@ -4,15 +4,6 @@
 #include "io/amount.h"
 #include "sheet.h"
 
-/* A reader takes "-4" at the end of a name for a number of processors. */
-static bool is_number(struct span text)
-{
-	for (size_t i = 0; i < text.len; i++)
-		if (!ascii_is_digit(text.ptr[i]))
-			return false;
-	return text.len > 0;
-}
-
 /* What would end the name or one of its parts is written as in a URL. */
 static void add_encoded(struct buffer *out, struct span text, bool is_key)
 {
@@ -20,7 +11,8 @@ static void add_encoded(struct buffer *out, struct span text, bool is_key)
 		const char *at = text.ptr;
 		uint32_t c = utf8_next(&text);
 		bool is_special = c < ' ' || c == 0x7f || utf8_is_space(c) || c == '%' ||
-				  c == '/' || (c == '=' && is_key) || (c == '-' && is_number(text));
+				  c == '/' || (c == '=' && is_key) ||
+				  (c == '-' && span_is_digits(text));
 
 		for (; at < text.ptr; at++)
 			if (is_special)

@@ -43,6 +43,19 @@ void buffer_add_i64(struct buffer *b, int64_t value)
 	buffer_add_u64(b, magnitude_of(value));
 }
 
+bool buffer_add_code_point(struct buffer *b, uint32_t code)
+{
+	static const uint8_t leads[] = { 0, 0xc0, 0xe0, 0xf0 };
+	int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+
+	if (code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
+		return false;
+	buffer_add_char(b, (char)(leads[more] | code >> 6 * more));
+	while (more-- > 0)
+		buffer_add_char(b, (char)(0x80 | (code >> 6 * more & 0x3f)));
+	return true;
+}
+
 void buffer_add_le(struct buffer *b, uint64_t value, size_t size)
 {
 	for (size_t i = 0; i < size; i++, value >>= 8)

@@ -51,6 +51,8 @@ static inline int buffer_check(const struct buffer *b, struct diag *diag)
 void buffer_add_repeated(struct buffer *b, char c, size_t count);
 void buffer_add_u64(struct buffer *b, uint64_t value);
 void buffer_add_i64(struct buffer *b, int64_t value);
+/* As UTF-8. Returns false, and adds nothing, for a surrogate or a number past Unicode. */
+bool buffer_add_code_point(struct buffer *b, uint32_t code);
 /* The low `size` bytes of value, little-endian. */
 void buffer_add_le(struct buffer *b, uint64_t value, size_t size);
 PRINTF_LIKE(2) void buffer_printf(struct buffer *b, const char *format, ...);

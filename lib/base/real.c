@@ -173,3 +173,11 @@ void buffer_add_fixed(struct buffer *b, double value, int decimals)
 	halves = shifted(power_of_five(decimals) * v.mantissa, v.exponent + decimals + 1, &exact);
 	add_with_point(b, rounded(halves, exact, 2), decimals);
 }
+
+void buffer_add_signed_percent(struct buffer *b, double percent)
+{
+	if (percent >= 0 && isfinite(percent))
+		buffer_add_char(b, '+');
+	buffer_add_fixed(b, percent, 2);
+	buffer_add_char(b, '%');
+}

@@ -11,6 +11,8 @@
 void buffer_add_shortest(struct buffer *b, double value);
 /* What "%.*f" prints. */
 void buffer_add_fixed(struct buffer *b, double value, int decimals);
+/* A change, such as "+1.25%". */
+void buffer_add_signed_percent(struct buffer *b, double percent);
 
 enum real_status { REAL_OK, REAL_INVALID, REAL_OUT_OF_RANGE };
 

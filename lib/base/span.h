@@ -56,6 +56,15 @@ static inline bool ascii_is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
+/* True for one or more digits, and nothing else. */
+static inline bool span_is_digits(struct span s)
+{
+	for (size_t i = 0; i < s.len; i++)
+		if (!ascii_is_digit(s.ptr[i]))
+			return false;
+	return s.len > 0;
+}
+
 static inline bool ascii_is_blank(char c)
 {
 	return c == ' ' || c == '\t' || c == '\r' || c == '\n';

@@ -92,14 +92,6 @@ static struct buffer *finding(struct judge *j, enum gate_verdict verdict, const 
 	return out;
 }
 
-static void add_percent(struct buffer *out, double percent)
-{
-	if (percent >= 0 && isfinite(percent))
-		buffer_add_char(out, '+');
-	buffer_add_fixed(out, percent, 2);
-	buffer_add_char(out, '%');
-}
-
 static void judge_interval(struct judge *j, const struct estimate *ratio)
 {
 	bool lower = j->table->better == BETTER_LOWER;
@@ -111,8 +103,8 @@ static void judge_interval(struct judge *j, const struct estimate *ratio)
 						: "too few samples for an interval; take more");
 	} else if (lower ? ratio->high > (100 + percent) / 100
 			 : ratio->low < (100 - percent) / 100) {
-		add_percent(finding(j, GATE_FAILED, "not proven"),
-			    ((lower ? ratio->high : ratio->low) - 1) * 100);
+		buffer_add_signed_percent(finding(j, GATE_FAILED, "not proven"),
+					  ((lower ? ratio->high : ratio->low) - 1) * 100);
 		buffer_printf(j->findings, " is within the interval, and the limit is %g%%\n",
 			      percent);
 	}
@@ -146,8 +138,8 @@ static void judge_change(struct judge *j, const struct report_cell *base,
 		buffer_add(finding(j, GATE_UNDECIDED, "cannot tell"),
 			   SPAN("a sample is NaN or infinite\n"));
 	} else if (p <= j->gate->alpha && too_far) {
-		add_percent(finding(j, GATE_FAILED, "regression"),
-			    (after - before) / fabs(before) * 100);
+		buffer_add_signed_percent(finding(j, GATE_FAILED, "regression"),
+					  (after - before) / fabs(before) * 100);
 		if (!j->table->exact)
 			buffer_printf(j->findings, " at p=%.2g", p);
 		buffer_printf(j->findings, ", and the limit is %g%%\n", j->rule->percent);

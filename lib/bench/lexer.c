@@ -61,19 +61,6 @@ static bool take_number(struct span *rest, size_t digits, unsigned base, uint32_
 	return true;
 }
 
-static bool add_code_point(struct buffer *out, uint32_t code)
-{
-	static const uint8_t leads[] = { 0, 0xc0, 0xe0, 0xf0 };
-	int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-	if (code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
-		return false;
-	buffer_add_char(out, (char)(leads[more] | code >> 6 * more));
-	while (more-- > 0)
-		buffer_add_char(out, (char)(0x80 | (code >> 6 * more & 0x3f)));
-	return true;
-}
-
 /* Takes what follows a backslash in one of Go's strings. */
 static bool take_escape(struct span *rest, struct buffer *out)
 {
@@ -85,7 +72,7 @@ static bool take_escape(struct span *rest, struct buffer *out)
 		*rest = span_from(*rest, 1);
 	if (letter == 'u' || letter == 'U')
 		return take_number(rest, letter == 'u' ? 4 : 8, 16, &code) &&
-		       add_code_point(out, code);
+		       buffer_add_code_point(out, code);
 	if (is_among(letter, letters))
 		code = (uint32_t)meanings[strchr(letters, letter) - letters];
 	else if (!(letter == 'x' ? take_number(rest, 2, 16, &code)

@@ -19,11 +19,7 @@ static struct span take_word(struct span *text)
 
 static bool is_number(struct span text)
 {
-	size_t at = text.len > 1 && text.ptr[0] == '-';
-
-	while (at < text.len && ascii_is_digit(text.ptr[at]))
-		at++;
-	return text.len > 0 && at == text.len;
+	return span_is_digits(span_from(text, span_starts(text, SPAN("-"))));
 }
 
 /* Keys that come after the stack share the line of the count, which is padded. */

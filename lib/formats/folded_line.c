@@ -22,14 +22,6 @@ bool folded_split_weight(struct span line, struct span *stack, struct span *weig
 	return at > 0;
 }
 
-static bool is_digits(struct span text)
-{
-	for (size_t i = 0; i < text.len; i++)
-		if (!ascii_is_digit(text.ptr[i]))
-			return false;
-	return true;
-}
-
 /* What is finer than FOLDED_PARTS rounds up, so that only a whole number has no parts. */
 bool folded_parse_weight(struct span text, int64_t *whole, int64_t *parts)
 {
@@ -39,7 +31,7 @@ bool folded_parse_weight(struct span text, int64_t *whole, int64_t *parts)
 	span_cut(text, '.', &text, &fraction);
 	while (span_ends(fraction, SPAN("0")))
 		fraction.len--;
-	if (!is_digits(fraction) || !span_to_i64(text, whole))
+	if ((fraction.len > 0 && !span_is_digits(fraction)) || !span_to_i64(text, whole))
 		return false;
 	for (*parts = 0; fraction.len > 0 && step > 1; fraction = span_from(fraction, 1))
 		*parts += (fraction.ptr[0] - '0') * (step /= 10);

@@ -81,16 +81,6 @@ static bool take_code_unit(struct span *rest, uint32_t *unit)
 	return true;
 }
 
-static void add_code_point(struct buffer *to, uint32_t c)
-{
-	static const unsigned char leads[] = { 0, 0xc0, 0xe0, 0xf0 };
-	int more = (c >= 0x80) + (c >= 0x800) + (c >= 0x10000);
-
-	buffer_add_char(to, (char)(leads[more] | c >> 6 * more));
-	while (more-- > 0)
-		buffer_add_char(to, (char)(0x80 | (c >> 6 * more & 0x3f)));
-}
-
 /* *rest starts with a backslash and at least one more byte. */
 static bool take_escape(struct span *rest, struct buffer *to)
 {
@@ -111,7 +101,8 @@ static bool take_escape(struct span *rest, struct buffer *to)
 		c = 0x10000 + ((c & 0x3ff) << 10 | (low & 0x3ff));
 		*rest = after;
 	}
-	add_code_point(to, c >> 11 == 0xd800 >> 11 ? UTF8_REPLACEMENT : c);
+	if (!buffer_add_code_point(to, c))
+		buffer_add_code_point(to, UTF8_REPLACEMENT);
 	return true;
 }
 

@@ -10,14 +10,6 @@ enum {
 	PERIOD_WIDTH = 10,
 };
 
-static bool is_digits(struct span text)
-{
-	for (size_t i = 0; i < text.len; i++)
-		if (!ascii_is_digit(text.ptr[i]))
-			return false;
-	return text.len > 0;
-}
-
 /* A thread that has gone is -1. */
 static bool parse_id(struct span text, int32_t *id)
 {
@@ -47,7 +39,7 @@ static bool parse_ids(struct span text, struct script_header *h)
 static bool is_cpu(struct span text)
 {
 	return text.len > 2 && text.ptr[0] == '[' && span_ends(text, SPAN("]")) &&
-	       is_digits((struct span){ text.ptr + 1, text.len - 2 });
+	       span_is_digits((struct span){ text.ptr + 1, text.len - 2 });
 }
 
 static bool consists_of(struct span text, const char *bytes)
@@ -69,7 +61,7 @@ static bool is_time(struct span text)
 
 	return span_ends(text, SPAN(":")) &&
 	       span_cut(span_head(text, text.len - 1), '.', &seconds, &fraction) &&
-	       is_digits(seconds) && is_digits(fraction);
+	       span_is_digits(seconds) && span_is_digits(fraction);
 }
 
 static bool is_event(struct span text)
@@ -81,7 +73,7 @@ static bool is_period(struct script_word word, bool after_time, int64_t *period)
 {
 	struct span next = script_word(word.rest).text;
 
-	if (!is_digits(word.text))
+	if (!span_is_digits(word.text))
 		return false;
 	/* Otherwise it is an id, or an address that happens to hold no letter. */
 	if (word.width != MAX(word.text.len, PERIOD_WIDTH) &&
