@@ -6,6 +6,7 @@
 #include "base/util.h"
 #include "benchrun/launcher.h"
 #include "cli.h"
+#include "io/amount.h"
 
 enum { DEFAULT_ROUNDS = 10, MOST_ROUNDS = 1000000, MOST_ROUNDS_FOR_WIDTH = 10000 };
 
@@ -48,20 +49,14 @@ struct pending {
 
 static int64_t parse_duration(const char *option, const char *text)
 {
-	static const struct {
-		const char *name;
-		double ns;
-	} units[] = { { "", 1e9 }, { "ms", 1e6 }, { "s", 1e9 }, { "m", 60e9 }, { "h", 3600e9 } };
 	char *unit;
-	double count = strtod(text, &unit);
+	double ns = strtod(text, &unit);
 
-	for (size_t i = 0; i < COUNT_OF(units); i++) {
-		double ns = count * units[i].ns;
-
-		if (strcmp(unit, units[i].name) == 0 && ns >= 1 && ns < 1e18)
-			return (int64_t)ns;
-	}
-	cli_usage_error("%s takes a time such as 500ms, 30s, 5m or 1h, not '%s'", option, text);
+	ns *= amount_nanoseconds_in(*unit ? unit : "s");
+	if (!(ns >= 1 && ns < 1e18))
+		cli_usage_error("%s takes a time such as 500ms, 30s, 5m or 1h, not '%s'", option,
+				text);
+	return (int64_t)ns;
 }
 
 /* A bare 0.02 could mean 2% or 0.02%. */

@@ -4,6 +4,7 @@
 
 #include "base/real.h"
 #include "cli.h"
+#include "io/amount.h"
 
 const char request_usage[] =
 	"usage: spanstat [OPTIONS] [FILE...]\n"
@@ -194,26 +195,19 @@ static void settle(struct request *r, const struct choices *choices)
 
 static struct split parse_split(const char *text)
 {
-	static const struct {
-		const char *suffix;
-		struct split unit;
-	} units[] = {
-		{ "%", { SPLIT_AT_SHARE, 0.01 } }, { "ns", { SPLIT_AT_TIME, 1 } },
-		{ "us", { SPLIT_AT_TIME, 1e3 } },  { "ms", { SPLIT_AT_TIME, 1e6 } },
-		{ "s", { SPLIT_AT_TIME, 1e9 } },   { "", { SPLIT_AT_COUNT, 1 } },
-	};
-	struct span number = span_of(text);
-	size_t i = 0;
-	double value;
+	char *unit;
+	double value = strtod(text, &unit);
+	struct split split = { SPLIT_AT_TIME, amount_nanoseconds_in(unit) };
 
-	while (!span_ends(number, span_of(units[i].suffix)))
-		i++;
-	number.len -= strlen(units[i].suffix);
-	if (real_parse(number, &value) != REAL_OK ||
-	    !(value >= 0 && value * units[i].unit.at < 9e18))
+	if (strcmp(unit, "%") == 0)
+		split = (struct split){ SPLIT_AT_SHARE, 0.01 };
+	else if (*unit == '\0')
+		split = (struct split){ SPLIT_AT_COUNT, 1 };
+	if (unit == text || split.at == 0 || !(value >= 0 && value * split.at < 9e18))
 		cli_usage_error("--split takes a share or a time, such as 1%% or 50ms, not '%s'",
 				text);
-	return (struct split){ units[i].unit.kind, value * units[i].unit.at };
+	split.at *= value;
+	return split;
 }
 
 static int set_long_option(struct request *r, int option, struct diag *diag)

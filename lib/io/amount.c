@@ -59,6 +59,15 @@ bool amount_sizes(const char *suffix, struct span unit, double *of_suffix, doubl
 	       find_sizes(suffix, unit, sizes, COUNT_OF(sizes), of_suffix, of_unit);
 }
 
+double amount_nanoseconds_in(const char *suffix)
+{
+	for (size_t i = 0; i < COUNT_OF(times); i++)
+		if (strcmp(suffix, times[i].suffix) == 0)
+			return times[i].size;
+	/* People type these, but no profile has them and no amount is shown in them. */
+	return strcmp(suffix, "m") == 0 ? 60e9 : strcmp(suffix, "h") == 0 ? 3600e9 : 0;
+}
+
 bool amount_is_suffix(const char *text)
 {
 	double unused;

@@ -12,6 +12,8 @@ bool amount_is_scaled(struct span unit);
 void amount_add_fraction(struct buffer *out, int64_t part, int64_t whole);
 /* The same as "36.59%". */
 void amount_add_percent(struct buffer *out, int64_t part, int64_t whole);
+/* How many nanoseconds "ns", "us", "ms", "s", "m" or "h" stands for; 0 for any other text. */
+double amount_nanoseconds_in(const char *suffix);
 /* Such as "ms" or "KiB". */
 bool amount_is_suffix(const char *text);
 /* In nanoseconds or bytes. False unless both are times, or both are sizes. */

@@ -138,6 +138,7 @@ test_split() {
 	E
 	expect_equal "$(spanstat --split=3% --format json in | jq -c 'map(.items)')" '[4,2]'
 	expect_equal "$(spanstat --split=1s --format json in | jq -c 'map(.items)')" '[0,6]'
+	expect_equal "$(spanstat --split=1m --format json in | jq -c 'map(.items)')" '[0,6]'
 }
 
 test_names_stay_text() {
@@ -191,6 +192,7 @@ test_bad_options_and_input() {
 	refuses 'add --by name' spanstat -k kind -c median in
 	refuses 'needs a unit' spanstat --split=5 in
 	refuses 'share or a time' spanstat --split=x% in
+	refuses 'share or a time' spanstat --split=5days in
 	refuses 'does not go with' spanstat --split -n 3 in
 	refuses 'missing: .*No such file' spanstat in missing
 	head -n 12 in >short
