@@ -5,25 +5,11 @@
 
 /* The first that recognises the content reads it, so stricter formats come first. */
 static const struct format *const formats[] = {
-	&graph_format,
-	&perf_data_format,
-	&evobench_format,
-	&trace_format,
-	&perf_script_format,
-	&spinel_format,
-	&macos_sample_format,
-	&bpftrace_format,
-	&gdb_format,
-	&dtrace_format,
-	&folded_format,
-	&folded_plain_format,
-	&pprof_format,
-	&hyperfine_format,
-	&google_benchmark_format,
-	&benchmarkdotnet_format,
-	&size_format,
-	&perf_stat_format,
-	&columns_format,
+	&graph_format,	     &perf_data_format, &evobench_format,	  &trace_format,
+	&perf_script_format, &spinel_format,	&macos_sample_format,	  &bpftrace_format,
+	&gdb_format,	     &dtrace_format,	&folded_format,		  &folded_plain_format,
+	&pprof_format,	     &hyperfine_format, &google_benchmark_format, &benchmarkdotnet_format,
+	&size_format,	     &perf_stat_format, &columns_format,
 };
 
 static bool holds(const struct format *format, enum format_content content)
@@ -140,9 +126,8 @@ int format_read_spans(struct input *in, const struct read_options *options, stru
 	return 0;
 }
 
-/* Into whichever of the sinks is not NULL. */
-static int read_files(char *const *paths, size_t count, const struct read_options *options,
-		      struct sink *samples, struct span_sink *spans, struct diag *diag)
+int format_read_files(char *const *paths, size_t count, const struct read_options *options,
+		      struct sink *sink, struct diag *diag)
 {
 	for (size_t i = 0; i < MAX(count, 1); i++) {
 		struct input in;
@@ -150,23 +135,10 @@ static int read_files(char *const *paths, size_t count, const struct read_option
 
 		if (input_open(&in, count > 0 ? paths[i] : "-", diag) < 0)
 			return -1;
-		rc = samples ? format_read_input(&in, options, samples, diag)
-			     : format_read_spans(&in, options, spans, diag);
+		rc = format_read_input(&in, options, sink, diag);
 		input_close(&in);
 		if (rc < 0)
 			return -1;
 	}
 	return 0;
-}
-
-int format_read_files(char *const *paths, size_t count, const struct read_options *options,
-		      struct sink *sink, struct diag *diag)
-{
-	return read_files(paths, count, options, sink, NULL, diag);
-}
-
-int format_read_span_files(char *const *paths, size_t count, const struct read_options *options,
-			   struct span_sink *sink, struct diag *diag)
-{
-	return read_files(paths, count, options, NULL, sink, diag);
 }

@@ -70,11 +70,9 @@ int format_read_input(struct input *in, const struct read_options *options, stru
 /* The same for files. No path at all, or "-", is stdin. */
 int format_read_files(char *const *paths, size_t count, const struct read_options *options,
 		      struct sink *sink, struct diag *diag);
-/* The same two for timed scopes. */
+/* Reads one input of timed scopes. */
 int format_read_spans(struct input *in, const struct read_options *options, struct span_sink *sink,
 		      struct diag *diag);
-int format_read_span_files(char *const *paths, size_t count, const struct read_options *options,
-			   struct span_sink *sink, struct diag *diag);
 /* Reads one input of benchmark results. A NULL `from` tells the format from the content. */
 int format_read_records(struct input *in, const struct format *from, struct record_sink *sink,
 			struct diag *diag);
