@@ -67,6 +67,26 @@ refuses() {
 	expect_empty stdout
 }
 
+# quietly COMMAND...: status 0 and no message.
+quietly() {
+	run 0 "$@"
+	expect_empty stderr
+}
+
+# await COMMAND...: waits up to ten seconds for it to succeed.
+await() {
+	for _ in {1..500}; do
+		"$@" && return
+		sleep 0.02
+	done
+	fail "never came true: $*"
+}
+
+# The number of the line of the source file $PROGRAM that holds the text.
+line_of() {
+	grep -nF -- "$1" "${PROGRAM:?}" | cut -d: -f1
+}
+
 # The functions that PROGRAM's FUNCTION calls.
 callees() {
 	objdump -d --disassemble="$2" "$1" | sed -nE 's/.*\s(call|bl)\s.*<(.*)>$/\2/p' | sort -u | xargs

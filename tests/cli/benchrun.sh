@@ -19,14 +19,6 @@ all_within() {
 # A command with a child that ignores SIGTERM in a session of its own. Both note their ids.
 readonly STUBBORN='setsid sh -c "trap \"\" TERM; echo \$\$ >inner; exec sleep 60" & echo $$ >outer; wait'
 
-await() {
-	for _ in {1..500}; do
-		"$@" && return
-		sleep 0.02
-	done
-	fail "never came true: $*"
-}
-
 gone() {
 	[[ -s inner && -s outer && ! -e /proc/$(<inner) && ! -e /proc/$(<outer) ]]
 }

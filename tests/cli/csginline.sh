@@ -38,11 +38,6 @@ advised() {
 	expect_equal "$(wc -l <stderr)" 1
 }
 
-quietly() {
-	run 0 "$@"
-	expect_empty stderr
-}
-
 # The attributes that FUNCTION has in a file of LLVM's assembly.
 attributes() {
 	local group

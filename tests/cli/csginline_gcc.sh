@@ -20,12 +20,6 @@ advise() {
 	run 0 csginline --cc "$@" -o pgo base.csg base
 }
 
-quietly() {
-	run 0 "$@"
-	expect_empty stdout
-	expect_empty stderr
-}
-
 inlines_by_context() {
 	command -v "$1" >/dev/null || skip "no $1"
 	advise "$@"

@@ -19,14 +19,6 @@ expect_sampled() {
 }
 
 # await COMMAND...: until it succeeds, for ten seconds at most.
-await() {
-	for _ in {1..500}; do
-		"$@" && return
-		sleep 0.02
-	done
-	fail "$* never held"
-}
-
 test_shares_are_within_two_points() {
 	need_events
 	run 0 csgrecord -F 1000 -o out.csg "$SHARED/shares" 150

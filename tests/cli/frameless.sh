@@ -9,10 +9,6 @@ build() {
 	"$1" -O2 -g -fno-omit-frame-pointer -momit-leaf-frame-pointer "${@:2}" -o app "$PROGRAM"
 }
 
-line_of() {
-	grep -nF -- "$1" "$PROGRAM" | cut -d: -f1
-}
-
 # expect_callers LEAF CALLERS: there are stacks that end in LEAF, and all have these before it.
 expect_callers() {
 	expect_match folded ";$1 "

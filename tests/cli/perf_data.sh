@@ -24,10 +24,6 @@ convert() {
 	run 0 pprof2csg -o app.csg "${1:-perf.data}"
 }
 
-line_of() {
-	grep -nF -- "$1" "$PROGRAM" | cut -d: -f1
-}
-
 expect_restored() {
 	run 0 csgquery path app.csg \
 		"main -> top:$(line_of 'return mid(') -> mid:$(line_of 'leaf(n + 1)') -> leaf -> churn -> mix" \

@@ -86,14 +86,14 @@ void stacks_feed(struct sink *sink, const struct plain_sample *samples, size_t c
 	assert_ok(sink->end_input(sink, &facts, &diag));
 }
 
-struct buffer stacks_image(const struct plain_sample *samples, size_t count)
+struct buffer stacks_image(const struct plain_sample *samples, size_t count, const char *columns)
 {
 	struct graph_builder builder;
 	struct buffer image = { 0 };
 	struct diag diag = { 0 };
 
 	assert_ok(graph_builder_init(&builder, &diag));
-	stacks_feed(&builder.sink, samples, count, "A", (struct recording){ 0 });
+	stacks_feed(&builder.sink, samples, count, columns, (struct recording){ 0 });
 	assert_ok(graph_builder_finish(&builder, &image, &diag));
 	graph_builder_free(&builder);
 	return image;

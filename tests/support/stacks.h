@@ -34,8 +34,8 @@ void stacks_random(uint64_t *seed, struct plain_sample *samples, size_t count);
  */
 void stacks_feed(struct sink *sink, const struct plain_sample *samples, size_t count,
 		 const char *columns, struct recording facts);
-/* The graph of one input with the one column a. The caller frees it. */
-struct buffer stacks_image(const struct plain_sample *samples, size_t count);
+/* The graph of one input with such columns. The caller frees it. */
+struct buffer stacks_image(const struct plain_sample *samples, size_t count, const char *columns);
 int64_t stacks_weigh(const struct graph *g, const char *path);
 
 #endif

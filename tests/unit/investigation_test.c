@@ -30,7 +30,7 @@ static void for_each_world(void (*check)(const struct world *w, uint64_t *seed))
 		stacks_random(&seed, w.samples, w.count);
 		for (size_t s = 0; s < w.count; s++)
 			w.samples[s].value = llabs(w.samples[s].value);
-		w.image = stacks_image(w.samples, w.count);
+		w.image = stacks_image(w.samples, w.count, "A");
 		assert_ok(graph_load(&w.g, "g", buffer_span(&w.image), &diag));
 		check(&w, &seed);
 		graph_close(&w.g);

@@ -68,7 +68,7 @@ static struct buffer load(struct graph *g)
 
 	for (size_t i = 0; i < COUNT_OF(functions); i++)
 		samples[i] = (struct plain_sample){ { { &functions[i], 15, 0 } }, 1, 1 << i };
-	image = stacks_image(samples, COUNT_OF(samples));
+	image = stacks_image(samples, COUNT_OF(samples), "A");
 	assert_ok(graph_load(g, "g", buffer_span(&image), &diag));
 	return image;
 }

@@ -73,7 +73,7 @@ static void check_graph(uint64_t seed, size_t cache_limit, size_t verdicts[2])
 	struct query q;
 
 	stacks_random(&seed, samples, count);
-	image = stacks_image(samples, count);
+	image = stacks_image(samples, count, "A");
 	assert_ok(graph_load(&g, "g", buffer_span(&image), &diag));
 	query_init(&q, &g, 0, false);
 	q.matcher.cache_limit = cache_limit;
@@ -130,7 +130,7 @@ TEST(values_that_cancel_across_stacks_leave_a_path_hot)
 	static const struct plain_function f = { .name = "f" };
 	const struct plain_sample samples[] = { { { { &f, 1, 0 } }, 1, 5 },
 						{ { { &f, 2, 0 } }, 1, -5 } };
-	struct buffer image = stacks_image(samples, COUNT_OF(samples));
+	struct buffer image = stacks_image(samples, COUNT_OF(samples), "A");
 	struct path_weight found;
 	struct diag diag = { 0 };
 	struct graph g;

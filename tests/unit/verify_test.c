@@ -7,16 +7,9 @@
 static struct buffer random_graph(uint64_t seed)
 {
 	struct plain_sample samples[40];
-	struct graph_builder builder;
-	struct buffer image = { 0 };
-	struct diag diag = { 0 };
 
 	stacks_random(&seed, samples, COUNT_OF(samples));
-	assert_ok(graph_builder_init(&builder, &diag));
-	stacks_feed(&builder.sink, samples, COUNT_OF(samples), "Ab", (struct recording){ 0 });
-	assert_ok(graph_builder_finish(&builder, &image, &diag));
-	graph_builder_free(&builder);
-	return image;
+	return stacks_image(samples, COUNT_OF(samples), "Ab");
 }
 
 /* The name of the step that fails, or "". */
