@@ -5,11 +5,27 @@
 
 /* The first that recognises the content reads it, so stricter formats come first. */
 static const struct format *const formats[] = {
-	&graph_format,	     &perf_data_format, &evobench_format,	  &trace_format,
-	&perf_script_format, &spinel_format,	&macos_sample_format,	  &bpftrace_format,
-	&gdb_format,	     &dtrace_format,	&folded_format,		  &folded_plain_format,
-	&pprof_format,	     &hyperfine_format, &google_benchmark_format, &benchmarkdotnet_format,
-	&size_format,	     &perf_stat_format, &columns_format,
+	/* Stacks and timed scopes */
+	&graph_format,
+	&perf_data_format,
+	&evobench_format,
+	&trace_format,
+	&perf_script_format,
+	&spinel_format,
+	&macos_sample_format,
+	&bpftrace_format,
+	&gdb_format,
+	&dtrace_format,
+	&folded_format,
+	&folded_plain_format,
+	&pprof_format,
+	/* Benchmark results */
+	&hyperfine_format,
+	&google_benchmark_format,
+	&benchmarkdotnet_format,
+	&size_format,
+	&perf_stat_format,
+	&columns_format,
 };
 
 static bool holds(const struct format *format, enum format_content content)
