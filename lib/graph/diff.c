@@ -78,11 +78,11 @@ static void weigh_side(const struct comparison *c, int side, struct diff_row *ro
 
 		if (path == NO_ID)
 			continue;
-		tally_sum(&rows[path].self[side], graph_node_self(g, column, node));
+		add_wrapping(&rows[path].self[side], graph_node_self(g, column, node));
 		if (rows[path].node[side] != 0 && node < graph_node_end(g, rows[path].node[side]))
 			continue;
 		rows[path].node[side] = node;
-		tally_sum(&rows[path].total[side], graph_node_total(g, column, node));
+		add_wrapping(&rows[path].total[side], graph_node_total(g, column, node));
 	}
 }
 

@@ -18,7 +18,7 @@ static int add_node(const struct graph *g, uint32_t column, uint32_t node, struc
 	    (id == out->len && vec_push(out, line, diag) < 0))
 		return -1;
 	out->at[id].total = totals->rows.at[id].weight;
-	tally_sum(&out->at[id].self, graph_node_self(g, column, node));
+	add_wrapping(&out->at[id].self, graph_node_self(g, column, node));
 	return 0;
 }
 

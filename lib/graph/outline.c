@@ -26,7 +26,8 @@ static void count_samples(struct sketch *s, uint32_t column, uint32_t first, uin
 {
 	for (uint32_t node = first; node < end; node++) {
 		s->totals.at[node] = graph_node_self(s->places->graph, column, node);
-		tally_sum(&s->names.at[places_node_name(s->places, node)].self, s->totals.at[node]);
+		add_wrapping(&s->names.at[places_node_name(s->places, node)].self,
+			     s->totals.at[node]);
 	}
 }
 
@@ -45,7 +46,7 @@ static void weigh_names(struct sketch *s, uint32_t column, const u32_vec *focus)
 		count_samples(s, column, focus->at[i], covered_to);
 	}
 	for (uint32_t node = g->node_count - 1; node > 0; node--)
-		tally_sum(&s->totals.at[graph_node_parent(g, node)], s->totals.at[node]);
+		add_wrapping(&s->totals.at[graph_node_parent(g, node)], s->totals.at[node]);
 	for (uint32_t node = 1; node < g->node_count; node++) {
 		struct tally_row *total = &s->names.at[places_node_name(s->places, node)].total;
 

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/sort.h"
 #include "base/strtab.h"
+#include "graph/totals.h"
 
 /* Go reads only so many of a sample's locations, each a called frame and those inlined into it. */
 enum { LOCATIONS_READ = 2 };
@@ -85,7 +86,7 @@ static int add_call(struct collector *c, uint32_t caller, uint32_t callee, int64
 	}
 	edge = &c->edges.at[id];
 	if (edge->counted_in != c->visit)
-		edge->weight = (int64_t)((uint64_t)edge->weight + (uint64_t)weight);
+		add_wrapping(&edge->weight, weight);
 	edge->counted_in = c->visit;
 	return 0;
 }
@@ -158,11 +159,9 @@ static uint64_t merge_edges(struct collector *c)
 
 	vec_sort(&c->edges, compare_calls);
 	for (size_t i = 0; i < c->edges.len; i++) {
-		uint64_t weight = (uint64_t)edges[i].weight;
-
-		total += weight;
+		total += (uint64_t)edges[i].weight;
 		if (kept > 0 && compare_calls(&edges[kept - 1], &edges[i]) == 0)
-			edges[kept - 1].weight = (int64_t)(edges[kept - 1].weight + weight);
+			add_wrapping(&edges[kept - 1].weight, edges[i].weight);
 		else
 			edges[kept++] = edges[i];
 	}

@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "base/sort.h"
-#include "graph/graph.h"
+#include "graph/totals.h"
 
 struct tally_row {
 	uint32_t major, minor;
@@ -23,12 +23,6 @@ struct tally {
 	VEC(struct tally_row) rows;
 	struct map ids;
 };
-
-/* Only a forged file can overflow. */
-static inline void tally_sum(int64_t *sum, int64_t value)
-{
-	*sum = (int64_t)((uint64_t)*sum + (uint64_t)value);
-}
 
 /* Sets *id to the pair's row, which is added if it is new. */
 static inline int tally_find(struct tally *t, uint32_t major, uint32_t minor, uint32_t *id,
@@ -51,7 +45,7 @@ static inline void tally_count(struct tally_row *row, uint32_t node, uint32_t en
 	if (row->node == 0)
 		row->node = node;
 	row->covered_to = MAX(row->covered_to, end);
-	tally_sum(&row->weight, weight * is_new);
+	add_wrapping(&row->weight, weight * is_new);
 }
 
 /* Finds the row, and counts the node with its descendants. */
