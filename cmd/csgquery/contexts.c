@@ -25,7 +25,7 @@ static void add_context(struct table *t, const struct request *r, const struct p
 	table_add_amount(t, context->function, unit);
 	table_add_share(t, context->call, context->function);
 	add_whole_path(&path, p, call, context);
-	table_add_built(t, &path);
+	table_add_spelled(t, &path);
 }
 
 static void add_excess(struct table *t, const struct request *r, const struct sensitive_call *call)

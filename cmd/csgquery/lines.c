@@ -5,7 +5,6 @@
 #include "graph/lines.h"
 #include "graph/query.h"
 #include "io/escape.h"
-#include "path_cell.h"
 
 enum { TAB_WIDTH = 8, LINES_AROUND = 2 };
 
@@ -77,7 +76,9 @@ static void add_source(struct table *t, struct span source)
 			buffer_add_repeated(&text, ' ', TAB_WIDTH - text.len % TAB_WIDTH);
 		else
 			buffer_add_char(&text, source.ptr[i]);
-	table_add_built(t, &text);
+	table_add_text(t, buffer_span(&text));
+	t->cells.failed |= text.failed;
+	buffer_free(&text);
 }
 
 static void add_weight(struct table *t, const struct graph_column *column, int64_t weight)

@@ -5,10 +5,10 @@
 #include "graph/places.h"
 #include "io/table.h"
 
-/* Adds the text as a cell, and frees it. */
-static inline void table_add_built(struct table *t, struct buffer *text)
+/* Adds a spelled path as a cell that parses back, and frees it. */
+static inline void table_add_spelled(struct table *t, struct buffer *text)
 {
-	table_add_text(t, buffer_span(text));
+	table_add_escaped(t, buffer_span(text));
 	t->cells.failed |= text->failed;
 	buffer_free(text);
 }
@@ -20,7 +20,7 @@ static inline void table_add_path(struct table *t, const struct places *p, uint3
 	struct buffer text = { 0 };
 
 	places_add_path(&text, p, node, callers, lines);
-	table_add_built(t, &text);
+	table_add_spelled(t, &text);
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "verbs.h"
 
 #include "graph/endings.h"
+#include "graph/places.h"
 #include "io/output.h"
 #include "thresholds.h"
 
@@ -18,51 +19,6 @@ static void set_option(int option, const char *argument)
 		given.depth = (uint32_t)cli_number("--depth", argument, 0, UINT32_MAX);
 	else
 		given.cumulative = threshold_share("--cumulative", argument);
-}
-
-/* Go's pkg.(*T).f and C++'s ns::f are too common to quote. */
-static bool reads_back_bare(struct span name)
-{
-	size_t open = 0;
-
-	for (size_t i = 0; i < name.len; i++) {
-		char c = name.ptr[i];
-
-		if ((unsigned char)c <= ' ' || strchr("\"\\;@[]{}<>", c) || (c == ')' && open == 0))
-			return false;
-		open += c == '(';
-		open -= c == ')';
-	}
-	return open == 0;
-}
-
-static void add_line(struct buffer *out, uint32_t line)
-{
-	if (line == 0)
-		return;
-	buffer_add_char(out, ':');
-	buffer_add_u64(out, line);
-}
-
-static void add_frame(struct buffer *out, const struct graph *g, uint32_t name_id, uint32_t line)
-{
-	struct span name = graph_string(g, name_id);
-	size_t start = out->len;
-
-	if (reads_back_bare(name)) {
-		buffer_add(out, name);
-		add_line(out, line);
-		/* "f:12" could be the whole name of another function. */
-		if (line == 0 || graph_find_string(g, span_from(buffer_span(out), start)) == NO_ID)
-			return;
-		out->len = start;
-		if (!span_contains(name, SPAN(":"))) {
-			buffer_printf(out, "\"%.*s\":%" PRIu32, (int)name.len, name.ptr, line);
-			return;
-		}
-	}
-	path_add_name(out, name);
-	add_line(out, line);
 }
 
 struct text_place {
@@ -91,10 +47,10 @@ static int spell(struct speller *s, uint32_t node, struct buffer *out, struct di
 
 		if (text->len == 0) {
 			struct frame frame = graph_frame(g, s->frames.at[i]);
+			struct place place = { graph_function_name(g, frame.function), frame.line };
 
 			text->start = s->texts.len;
-			add_frame(&s->texts, g, graph_function_name(g, frame.function),
-				  i == 0 ? 0 : frame.line);
+			place_add(&s->texts, g, place, i > 0 && frame.line != 0);
 			buffer_add(&s->texts, i == 0 ? SPAN("") : SPAN(" -> "));
 			if (buffer_check(&s->texts, diag) < 0)
 				return -1;
@@ -106,7 +62,7 @@ static int spell(struct speller *s, uint32_t node, struct buffer *out, struct di
 	return buffer_check(out, diag);
 }
 
-/* A path has the escapes of TSV already, and would not read back with a second layer. */
+/* A table would hold all of a long listing in memory. */
 static int print_tsv(struct request *r, struct speller *s, const struct endings *e, size_t count,
 		     struct diag *diag)
 {

@@ -32,7 +32,7 @@ static void add_row(struct table *t, const struct request *r, const struct place
 	}
 	buffer_add_repeated(&path, ' ', row->context ? 2 : 0);
 	places_add_path(&path, p, row->node, row->context ? depth + 1 : 1, PATH_CALLER_LINES);
-	table_add_built(t, &path);
+	table_add_spelled(t, &path);
 }
 
 static bool is_telling(const struct call_target *row, size_t contexts_before)

@@ -142,6 +142,16 @@ int path_split(struct path_parts *parts, struct span path, struct diag *diag)
 	return 0;
 }
 
+void path_add_quoted(struct buffer *out, struct span name)
+{
+	buffer_add_char(out, '"');
+	for (size_t i = 0; i < name.len; i++) {
+		buffer_add_repeated(out, '\\', name.ptr[i] == '"');
+		escape_tsv(out, span_head(span_from(name, i), 1));
+	}
+	buffer_add_char(out, '"');
+}
+
 void path_add_name(struct buffer *out, struct span name)
 {
 	bool is_plain = true;
@@ -149,12 +159,10 @@ void path_add_name(struct buffer *out, struct span name)
 	for (size_t i = 0; i < name.len; i++)
 		is_plain &= (unsigned char)name.ptr[i] > ' ' &&
 			    !strchr("\"\\;:@-()[]{}<>", name.ptr[i]);
-	buffer_add_repeated(out, '"', !is_plain);
-	for (size_t i = 0; i < name.len; i++) {
-		buffer_add_repeated(out, '\\', name.ptr[i] == '"');
-		escape_tsv(out, span_head(span_from(name, i), 1));
-	}
-	buffer_add_repeated(out, '"', !is_plain);
+	if (is_plain)
+		buffer_add(out, name);
+	else
+		path_add_quoted(out, name);
 }
 
 void path_parts_free(struct path_parts *parts)

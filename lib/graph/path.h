@@ -18,6 +18,8 @@ int path_split(struct path_parts *parts, struct span path, struct diag *diag);
 void path_parts_free(struct path_parts *parts);
 /* For text that starts with a quote: its length to the closing one, inclusive, or else 0. */
 size_t path_quoted_length(struct span text);
+/* Appends a name in quotes, so that all of it, and nothing after it, reads back as the name. */
+void path_add_quoted(struct buffer *out, struct span name);
 /* Appends a name so that it reads back as one frame, in quotes if need be. */
 void path_add_name(struct buffer *out, struct span name);
 

@@ -37,17 +37,54 @@ void places_free(struct places *p)
 	vec_free(&p->of_frame);
 }
 
+/* Go's pkg.(*T).f and C++'s ns::f are too common to quote. */
+static bool reads_back_bare(struct span name)
+{
+	size_t open = 0;
+
+	for (size_t i = 0; i < name.len; i++) {
+		char c = name.ptr[i];
+
+		if ((unsigned char)c <= ' ' || strchr("\"\\;@[]{}<>", c) || (c == ')' && open == 0))
+			return false;
+		open += c == '(';
+		open -= c == ')';
+	}
+	return open == 0;
+}
+
+static void add_line(struct buffer *out, struct place place, bool with_line)
+{
+	if (!with_line)
+		return;
+	buffer_add_char(out, ':');
+	buffer_add_u64(out, place.line);
+}
+
+void place_add(struct buffer *out, const struct graph *g, struct place place, bool with_line)
+{
+	struct span name = graph_string(g, place.name);
+	size_t start = out->len;
+
+	if (reads_back_bare(name)) {
+		buffer_add(out, name);
+		add_line(out, place, with_line);
+		/* "f:12" could be the whole name of another function. */
+		if (!with_line || graph_find_string(g, span_from(buffer_span(out), start)) == NO_ID)
+			return;
+		out->len = start;
+	}
+	path_add_quoted(out, name);
+	add_line(out, place, with_line);
+}
+
 static void add_place(struct buffer *out, const struct places *p, uint32_t id, bool with_line)
 {
 	struct place place = p->all.at[id];
 	bool has_lines =
 		place.line != 0 || (id + 1 < p->all.len && p->all.at[id + 1].name == place.name);
 
-	path_add_name(out, graph_string(p->graph, place.name));
-	if (with_line && has_lines) {
-		buffer_add_char(out, ':');
-		buffer_add_u64(out, place.line);
-	}
+	place_add(out, p->graph, place, with_line && has_lines);
 }
 
 void places_add_path(struct buffer *out, const struct places *p, uint32_t node, uint32_t callers,

@@ -30,6 +30,9 @@ static inline uint32_t places_node_name(const struct places *p, uint32_t node)
 	return p->all.at[places_of_node(p, node)].name;
 }
 
+/* Appends one frame of a path, in quotes if it would not parse back without. */
+void place_add(struct buffer *out, const struct graph *g, struct place place, bool with_line);
+
 enum { PLACES_MAX_CALLERS = 8 };
 
 enum path_lines { PATH_NO_LINES, PATH_CALLER_LINES, PATH_ALL_LINES };

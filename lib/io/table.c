@@ -28,6 +28,16 @@ void table_add_text(struct table *t, struct span text)
 	end_cell(t);
 }
 
+void table_add_escaped(struct table *t, struct span text)
+{
+	if (t->format != TABLE_TSV) {
+		table_add_text(t, text);
+		return;
+	}
+	buffer_add(&t->cells, text);
+	end_cell(t);
+}
+
 void table_add_absent(struct table *t)
 {
 	if (t->format == TABLE_TEXT || t->format == TABLE_JSON)

@@ -27,6 +27,8 @@ struct table {
 };
 
 void table_add_text(struct table *t, struct span text);
+/* For text that has the escapes of TSV already, and so gets no more there. */
+void table_add_escaped(struct table *t, struct span text);
 /* "(none)" in text, null in JSON, and an empty field otherwise. */
 void table_add_absent(struct table *t);
 void table_add_integer(struct table *t, int64_t value);

@@ -14,7 +14,7 @@ struct csg_graph {
 struct csg_query {
 	struct query query;
 	int64_t total;
-	struct buffer path, name;
+	struct buffer path;
 	struct path_parts parts;
 };
 
@@ -133,7 +133,6 @@ void csg_query_free(struct csg_query *query)
 		return;
 	query_free(&query->query);
 	buffer_free(&query->path);
-	buffer_free(&query->name);
 	path_parts_free(&query->parts);
 	free(query);
 }
@@ -160,27 +159,14 @@ int csg_query_path(struct csg_query *query, const char *path, struct csg_answer 
 	return ask(query, span_of(path), answer, &diag) < 0 ? report(&diag, error) : 0;
 }
 
-/* Always in quotes: a bare f:15 could be the whole name of another function. */
-static void add_quoted_name(struct csg_query *q, const char *name)
-{
-	bool is_bare;
-
-	q->name.len = 0;
-	path_add_name(&q->name, span_of(name));
-	is_bare = !span_starts(buffer_span(&q->name), SPAN("\""));
-	buffer_add_repeated(&q->path, '"', is_bare);
-	buffer_add(&q->path, buffer_span(&q->name));
-	buffer_add_repeated(&q->path, '"', is_bare);
-	q->path.failed |= q->name.failed;
-}
-
 static int add_frame(struct csg_query *q, const struct csg_frame *frame, struct diag *diag)
 {
 	if (!frame->name || !*frame->name)
 		return diag_set(diag, "a frame has no name");
 	if ((unsigned)frame->place > CSG_OFFSET || (frame->place == CSG_LINE && frame->line < 0))
 		return diag_set(diag, "the frame of '%s' has an impossible place", frame->name);
-	add_quoted_name(q, frame->name);
+	/* A bare f:15 could be the whole name of another function. */
+	path_add_quoted(&q->path, span_of(frame->name));
 	if (frame->file && *frame->file) {
 		buffer_add_char(&q->path, '@');
 		buffer_add(&q->path, span_of(frame->file));

@@ -133,6 +133,19 @@ test_names_stay_text_in_dot() {
 	expect_match stdout '>end\\<'
 }
 
+test_paths_in_tsv_parse_back() {
+	local verb name='T[struct { A "json:\"a\"" }].f'
+	printf '%s\n' "hot;$name;pkg.(*T).g 100" "cold;$name;other 100" | pprof2csg -o g
+	echo 'main 1' | pprof2csg -o old
+	csgquery contexts --format tsv g | cut -f 5 >contexts
+	csgquery diff --by path --format tsv old g | cut -f 7 >diff
+	csgquery paths --format tsv g | cut -f 2 >paths
+	for verb in contexts diff paths; do
+		expect_match $verb ' -> pkg\.\(\*T\)\.g$'
+		expect_equal "$(csgquery path g <$verb | cut -f 1,2 | sort -u)" $'hot\t100'
+	done
+}
+
 test_deep_recursion_counts_once() {
 	awk 'BEGIN { for (i = 0; i < 50000; i++) printf "f;g;f;h;"; print "f 7" }' | pprof2csg -o g
 	run 0 csgquery lines --format tsv g f
