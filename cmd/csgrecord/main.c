@@ -18,6 +18,7 @@ static const char usage[] =
 	"  -p, --pid PID           attach to a process, until it ends or Ctrl-C\n"
 	"  -d, --duration SECONDS  with -p, stop after this time\n"
 	"  --call-graph HOW        fp (the default), or dwarf[,BYTES] without frame pointers\n"
+	"  -g                      accepted as in perf record; stacks are always recorded\n"
 	"  -m, --mmap-pages N      pages in each CPU's buffer, a power of two\n"
 	"  --route NAME            take samples only this way: perf, or timer (if perf is denied)\n"
 	"  --list                  show the events that can be sampled here\n"

@@ -33,6 +33,7 @@ static const char usage[] =
 	"                     blue, aqua, yellow, purple or orange\n"
 	"  --bgcolors COLOR   yellow, blue, green, grey or #rrggbb\n"
 	"  --hash, --cp       colours follow names, as they do by default\n"
+	"  --encoding UTF-8   the only encoding, and the default\n"
 	"  --random           other colours on each run\n"
 	"\n"
 	"A FILE is folded stacks, with one or two weights a line, or any profile or\n"
