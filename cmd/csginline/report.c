@@ -76,7 +76,7 @@ int report_decisions(const struct explanation *x, const struct evidence *e, bool
 				 e->graph->columns[e->graph->default_column].unit);
 		table_add_integer(&table, llround(d->bytes));
 		table_add_text(&table, span_of(d->reason));
-		table_add_text(&table, d->path);
+		table_add_escaped(&table, d->path);
 	}
 	table_finish(&table, &out);
 	rc = output_flush(&out, diag);
