@@ -125,20 +125,24 @@ TESTS = $(foreach test,$(UNIT_TESTS) $(wildcard tests/cli/*.sh), \
 check: all $(TESTS)
 	@$(WITH_PROGRAMS) SANITIZE='$(SANITIZE)' tests/run $(TESTS)
 
-# Runs each entry of tests/fuzz, or only F=NAME, from the seeds in tests/data. What it learns and
-# the inputs that fail stay in $(BUILD)/fuzz.
+# Runs each target, or with F=PATTERN those whose name holds it; -j runs them side by side. The
+# target NAME-FORMAT is tests/fuzz/NAME.c on one format. What they find stays in $(BUILD)/fuzz.
 FUZZ_SECONDS ?= 30
-FUZZERS = $(patsubst tests/%.c,$(BUILD)/fuzz/%,$(wildcard tests/fuzz/$(or $(F),*).c))
+FUZZ_TARGETS = $(basename $(notdir $(wildcard tests/fuzz/*.c))) spans-evobench spans-trace \
+	$(addprefix samples-,bpftrace dtrace folded folded-plain gdb perf-script perf.data pprof \
+		sample spinel) \
+	$(addprefix results-,benchmarkdotnet columns go google-benchmark hyperfine perf-stat size)
 
-$(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/support/graphs.o $(LIBRARY)
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/support/graphs.o $(LIBRARY)
 	$(call link,-fsanitize=fuzzer)
 
+fuzz/%: $(BUILD)/fuzzers/$$(firstword $$(subst -, ,$$*)) FORCE
+	@$(WITH_PROGRAMS) tests/fuzz/run $(BUILD) $* $(FUZZ_SECONDS)
+
 fuzz:
-	@$(MAKE) --no-print-directory CC='$(CLANG)' BUILD='$(BUILD)/fuzz' CFLAGS='-O1 -g' \
-		SANITIZE=fuzzer-no-link,address,undefined $(FUZZERS)
-	@set -e; for fuzzer in $(FUZZERS); do mkdir -p $$fuzzer.inputs; \
-		$$fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=4096 -verbosity=0 \
-			-print_final_stats=1 -artifact_prefix=$$fuzzer- $$fuzzer.inputs tests/data; done
+	@$(MAKE) --no-print-directory -k CC='$(CLANG)' BUILD='$(BUILD)/fuzz' CFLAGS='-O1 -g' \
+		SANITIZE=fuzzer-no-link,address,undefined \
+		$(foreach name,$(FUZZ_TARGETS),$(if $(findstring $(or $(F),$(name)),$(name)),fuzz/$(name)))
 
 demo: all
 	@$(WITH_PROGRAMS) examples/demo/run $(BUILD)/demo

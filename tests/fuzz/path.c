@@ -1,8 +1,7 @@
 /* Any bytes as paths, one a line, in a graph of awkward names. */
+#include "fuzz.h"
 #include "graph/query.h"
 #include "support/graphs.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const struct graph *the_graph(void)
 {

@@ -1,18 +1,11 @@
 /* Any bytes as timed scopes, strictly and for what can be saved. Exclusive time must add up. */
 #include "formats/formats.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz.h"
 
 struct checker {
 	struct span_sink sink;
 	uint64_t by_span[MEASURES], by_path[MEASURES];
 };
-
-static void require(bool holds)
-{
-	if (!holds)
-		abort();
-}
 
 static int add_span(struct span_sink *sink, const struct timed_span *span, struct diag *diag)
 {
@@ -47,9 +40,14 @@ static int end_input(struct span_sink *sink, const struct span_input *input, str
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	const struct format *from = NULL;
+	struct diag unknown;
+
+	if (fuzz_format())
+		require((from = format_of_spans_named(fuzz_format(), &unknown)) != NULL);
 	for (int salvage = 0; salvage <= 1; salvage++) {
-		struct read_options options = { .skip_bad = salvage };
-		struct span content = { size > 0 ? (const char *)data : "", size };
+		struct read_options options = { .from = from, .skip_bad = salvage };
+		struct span content = fuzz_span(data, size);
 		struct span_model model;
 		struct checker c = { .sink = { .model = &model,
 					       .add_span = add_span,
