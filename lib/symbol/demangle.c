@@ -21,7 +21,8 @@ static void print_piece(const char *text, size_t len, void *context)
 {
 	struct printer *printer = context;
 
-	buffer_add(printer->out, (struct span){ text, len });
+	if (len > 0) /* an empty Rust identifier comes as NULL */
+		buffer_add(printer->out, (struct span){ text, len });
 	if (printer->out->failed || printer->out->len - printer->start > DEMANGLE_MAX_NAME)
 		longjmp(printer->too_long, 1);
 }

@@ -47,6 +47,10 @@ test_a_rust_array_is_one_frame() {
 	gives "at $V0.\n" 'at app::sum::<[u8; 4]>.\n'
 }
 
+test_an_empty_rust_identifier() {
+	gives 'm;_RNvC01f 1\n' 'm;::f 1\n'
+}
+
 test_diffs_bytes_and_comments_survive() {
 	gives 'm;f 1 0\nm;f.cold 2 5\nm;g 0 7\n' 'm;f 3 5\nm;g 0 7\n'
 	gives '# top\nalloc;f;S 1\nalloc;f.cold;S 2\n# bytes f;S 10\n# bytes f.cold;S 20\n# note x\n' \
