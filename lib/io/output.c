@@ -9,6 +9,7 @@
 #include <zstd.h>
 
 #define DANGLING_LINK "cannot write through a link that leads to no file"
+#define OPEN_FILES "/proc/self/fd"
 
 static int write_all(int fd, const char *name, struct span content, struct diag *diag)
 {
@@ -44,22 +45,57 @@ static int write_special(const char *path, struct span content, enum output_kind
 	return rc;
 }
 
-static int create_beside(const char *target, mode_t mode, struct buffer *name)
+static void name_beside(const char *target, struct buffer *name)
 {
 	struct span directory = span_of(target);
-	unsigned attempt = 0;
-	int fd;
 
 	directory.len -= span_basename(directory).len;
-	do {
-		name->len = 0;
-		buffer_add(name, directory);
-		buffer_printf(name, ".csgtools-%ld-%u", (long)getpid(), attempt++);
-		fd = name->failed ? -1
-				  : open(buffer_text(name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-					 mode);
-	} while (fd < 0 && errno == EEXIST);
+	name->len = 0;
+	buffer_add(name, directory);
+}
+
+static const char *temporary_name(const char *target, unsigned attempt, struct buffer *name)
+{
+	name_beside(target, name);
+	buffer_printf(name, ".csgtools-%ld-%u", (long)getpid(), attempt);
+	return name->failed ? "" : buffer_text(name);
+}
+
+/*
+ * A file without a name leaves nothing behind if we are killed. Where the file system has none,
+ * as NFS has not, it gets one at once. *name is left empty or with that name.
+ */
+static int create_beside(const char *target, mode_t mode, struct buffer *name)
+{
+	unsigned attempt = 0;
+	int fd = -1;
+
+	name_beside(target, name);
+	buffer_add_char(name, '.');
+	if (!name->failed && access(OPEN_FILES, X_OK) == 0)
+		fd = open(buffer_text(name), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
+	name->len = 0;
+	while (fd < 0 && (attempt == 0 || errno == EEXIST))
+		fd = open(temporary_name(target, attempt++, name),
+			  O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 	return fd;
+}
+
+/* A link cannot replace a file, so the finished one needs a temporary name for a moment. */
+static int link_beside(int fd, const char *target, struct buffer *name)
+{
+	char source[sizeof OPEN_FILES + 16];
+	unsigned attempt = 0;
+	int rc;
+
+	snprintf(source, sizeof source, OPEN_FILES "/%d", fd);
+	do
+		rc = linkat(AT_FDCWD, source, AT_FDCWD, temporary_name(target, attempt++, name),
+			    AT_SYMLINK_FOLLOW);
+	while (rc < 0 && errno == EEXIST);
+	if (rc < 0)
+		name->len = 0;
+	return rc;
 }
 
 /* `old` is NULL for a new file. Messages name `path`, which may be a link to `target`. */
@@ -75,11 +111,13 @@ static int replace(const char *path, const char *target, const struct stat *old,
 		if (old)
 			fchmod(fd, old->st_mode & ACCESSPERMS);
 		rc = write_all(fd, path, content, diag);
+		if (rc == 0 && temporary.len == 0 && link_beside(fd, target, &temporary) < 0)
+			rc = diag_errno(diag, path, "cannot create");
 		if (close(fd) < 0 && rc == 0)
 			rc = diag_errno(diag, path, "cannot write");
 		if (rc == 0 && rename(buffer_text(&temporary), target) < 0)
 			rc = diag_errno(diag, path, "cannot replace");
-		if (rc < 0)
+		if (rc < 0 && temporary.len > 0)
 			unlink(buffer_text(&temporary));
 	}
 	buffer_free(&temporary);
@@ -153,10 +191,10 @@ static int check_path(const char *path, struct diag *diag)
 	int fd = create_beside(target ? target : path, 0666, &temporary);
 	int rc = fd < 0 ? diag_errno(diag, path, "cannot create") : 0;
 
-	if (fd >= 0) {
+	if (fd >= 0)
 		close(fd);
+	if (fd >= 0 && temporary.len > 0)
 		unlink(buffer_text(&temporary));
-	}
 	buffer_free(&temporary);
 	free(target);
 	return rc;
