@@ -58,6 +58,9 @@ static int is_wanted(const struct sheet *sheet, size_t row, struct buffer *label
 	const struct request *r = sheet->request;
 	int rc = !r->match;
 
+	/* The time outside every item is no item. */
+	if (r->split.kind != SPLIT_NONE && !summary_has_label(sheet->summary, row))
+		return 0;
 	label->len = 0;
 	for (size_t i = 0; (r->match || r->sorts_by_label) && i < r->summary.facet_count; i++) {
 		size_t start = label->len;

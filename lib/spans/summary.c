@@ -446,13 +446,28 @@ static void add_path(const struct span_model *model, uint32_t leaf, struct span 
 	}
 }
 
-bool summary_add_label(const struct summary *s, size_t row, size_t facet, struct span separator,
-		       struct buffer *out)
+static uint32_t label_at(const struct summary *s, size_t row, size_t facet)
 {
 	uint32_t label;
 
 	memcpy(&label, strtab_get(&s->labels, (uint32_t)row).ptr + facet * sizeof label,
 	       sizeof label);
+	return label;
+}
+
+bool summary_has_label(const struct summary *s, size_t row)
+{
+	for (size_t facet = 0; facet < s->options.facet_count; facet++)
+		if (label_at(s, row, facet) != NO_ID)
+			return true;
+	return false;
+}
+
+bool summary_add_label(const struct summary *s, size_t row, size_t facet, struct span separator,
+		       struct buffer *out)
+{
+	uint32_t label = label_at(s, row, facet);
+
 	if (label == NO_ID)
 		return false;
 	if (s->options.facets[facet].kind == FACET_PATH)

@@ -61,6 +61,8 @@ struct summary {
 int summary_init(struct summary *s, const struct summary_options *options, struct diag *diag);
 /* Call it before each input is read into s->sink. */
 int summary_start_input(struct summary *s, struct span name, struct diag *diag);
+/* False if the row lacks the key of every facet. */
+bool summary_has_label(const struct summary *s, size_t row);
 /* Appends what the row has for that facet. False, with nothing appended, if it lacks the key. */
 bool summary_add_label(const struct summary *s, size_t row, size_t facet, struct span separator,
 		       struct buffer *out);

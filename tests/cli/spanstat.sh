@@ -141,6 +141,12 @@ test_split() {
 	expect_equal "$(spanstat --split=1m --format json in | jq -c 'map(.items)')" '[0,6]'
 }
 
+test_split_leaves_out_the_time_without_a_key() {
+	{ event a 0 100; event b 10 30 x.h; event b 50 2 y.h; } | trace >in
+	run 0 spanstat -k detail --split --format json in
+	expect_equal "$(jq -c 'map([.items, .total])' stdout)" '[[1,30000],[1,2000]]'
+}
+
 test_names_stay_text() {
 	{ event '=1+2' 0 4; event 'a,\"b\"\nc\t' 4 3; event '-x/y z-4' 7 2; event '\u001b[2J' 9 1; } | trace >in
 	run 0 spanstat --format csv -c count -n 3 in
