@@ -226,6 +226,8 @@ static int feed_sample(struct script_feed *f, const struct script_scanner *s,
 	     script_events_columns(&f->events, header, p, &origin->columns, diag) < 0))
 		return -1;
 	origin->is_known = true;
+	if (scanned->period < 0)
+		return diag_set(diag, "the period does not fit in 64 bits");
 	if (build_stack(f, s, meanings, ids, ids ? end - scanned->first : 0, sample, diag) < 0)
 		return -1;
 	struct sample_value values[] = { { origin->columns.count, 1 },

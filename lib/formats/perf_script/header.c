@@ -80,7 +80,11 @@ static bool is_period(struct script_word word, bool after_time, int64_t *period)
 	    !(is_event(next) && (after_time || word.width > PERIOD_WIDTH)) &&
 	    !(word.width > PERIOD_WIDTH && word.width < SCRIPT_ADDRESS_WIDTH))
 		return false;
-	return span_to_i64(word.text, period);
+	if (span_to_i64(word.text, period))
+		return true;
+	if (is_event(next))
+		*period = -1;
+	return is_event(next);
 }
 
 static struct script_word take(struct script_header *h, unsigned field, struct script_word word)

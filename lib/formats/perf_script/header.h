@@ -20,7 +20,7 @@ struct script_header {
 	struct span command, event, rest;
 	size_t event_width; /* with its padding */
 	int32_t pid, tid;
-	int64_t period; /* 1 if there is none */
+	int64_t period; /* 1 if there is none, and -1 if it is too large */
 };
 
 /*
