@@ -12,8 +12,17 @@ enum { MAX_FIELDS = 32, MAX_PREFIX = 3, MAX_SEPARATOR = 4, SEPARATOR_REACH = 40,
 struct counter {
 	struct span place, value, unit, event;
 	bool averaged;
-	bool torn; /* a decimal comma was taken for the separator */
+	bool torn;    /* a decimal comma was taken for the separator */
+	bool resaved; /* its numbers are not as perf writes them, but as a spreadsheet does */
+	double share;
 };
+
+static struct span unquote(struct span field)
+{
+	if (field.len >= 2 && field.ptr[0] == '"' && span_ends(field, SPAN("\"")))
+		return (struct span){ field.ptr + 1, field.len - 2 };
+	return field;
+}
 
 static size_t split(struct span line, struct span separator, struct span *fields)
 {
@@ -27,7 +36,7 @@ static size_t split(struct span line, struct span separator, struct span *fields
 		const char *end =
 			memmem(line.ptr + from, line.len - from, separator.ptr, separator.len);
 
-		fields[count++] = span_trim(end ? span_head(line, end - line.ptr) : line);
+		fields[count++] = unquote(span_trim(end ? span_head(line, end - line.ptr) : line));
 		if (!end)
 			break;
 		line = span_from(line, end - line.ptr + separator.len);
@@ -57,16 +66,20 @@ static bool starts_with_letter(struct span text)
 static bool parse_event(const struct span *fields, size_t count, struct counter *out)
 {
 	uint64_t whole;
-	double share;
+	double run_time;
 
 	for (size_t i = 1; i + 1 < count; i++) {
 		struct span next = fields[i + 1], last;
 
-		if (!span_to_u64(fields[i], &whole) || !parse_number(next, &share))
+		if (!parse_number(fields[i], &run_time) || !parse_number(next, &out->share))
 			continue;
 		out->torn = span_equal(next, SPAN("100")) && i + 2 < count &&
 			    span_equal(fields[i + 2], SPAN("00"));
-		if (!out->torn && (next.len < 4 || ascii_is_digit(next.ptr[next.len - 3])))
+		out->resaved =
+			!span_to_u64(fields[i], &whole) ||
+			(!out->torn && (next.len < 4 || ascii_is_digit(next.ptr[next.len - 3])));
+		/* Another whole percentage may be half of a torn one. */
+		if (out->share != 100 && span_to_u64(next, &whole))
 			continue;
 		out->averaged = i > 1 && span_ends(fields[i - 1], SPAN("%"));
 		last = fields[i - 1 - out->averaged];
@@ -95,6 +108,15 @@ static bool parse_counter(struct span line, struct span separator, struct counte
 	return false;
 }
 
+static bool is_surely_counter(const struct counter *c)
+{
+	if (!starts_with_letter(c->event))
+		return false;
+	if (c->resaved)
+		return c->share == 100 && (c->unit.len == 0 || span_equal(c->unit, SPAN("msec")));
+	return c->unit.len == 0 || units_per_second(c->unit) > 0 || span_ends(c->event, SPAN("/"));
+}
+
 /* The separator of the first line that is surely perf's, or an empty span. */
 static struct span find_separator(struct span content)
 {
@@ -106,12 +128,11 @@ static struct span find_separator(struct span content)
 			for (size_t len = 1; len <= MAX_SEPARATOR && at + len < line.len; len++) {
 				struct span separator = { line.ptr + at, len };
 
-				if (isalnum((unsigned char)separator.ptr[len - 1]))
+				if (isalnum((unsigned char)separator.ptr[len - 1]) ||
+				    separator.ptr[len - 1] == '"')
 					break;
 				if (parse_counter(line, separator, &counter) &&
-				    starts_with_letter(counter.event) &&
-				    (counter.unit.len == 0 || units_per_second(counter.unit) > 0 ||
-				     span_ends(counter.event, SPAN("/"))))
+				    is_surely_counter(&counter))
 					return separator;
 			}
 	return SPAN("");

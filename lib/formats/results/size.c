@@ -1,9 +1,11 @@
 /* What size(1) prints: a line for each file (Berkeley and GNU), or for each section (-A). */
 #include "base/strtab.h"
+#include "formats/results/cells.h"
 #include "formats/results/feed.h"
 #include "symbol/elf_sizes.h"
 
 enum style { STYLE_NONE, STYLE_BERKELEY, STYLE_GNU, STYLE_SECTIONS };
+enum { AS_WRITTEN = ' ' }; /* in place of a spreadsheet's separator */
 
 struct size_entry {
 	uint32_t file, part; /* ids in the listing's tables */
@@ -13,6 +15,7 @@ struct size_entry {
 struct listing {
 	struct result_feed *feed;
 	struct strtab files, parts;
+	struct buffer joined;
 	VEC(struct size_entry) entries;
 	uint32_t file;	   /* the one being read, or NO_ID between tables of sections */
 	size_t file_start; /* its first entry */
@@ -35,6 +38,42 @@ static enum style style_of_heading(struct span line)
 	if (has_words(line, "text data bss dec hex") || has_words(line, "text data bss oct hex"))
 		return STYLE_BERKELEY;
 	return has_words(line, "section size addr") ? STYLE_SECTIONS : STYLE_NONE;
+}
+
+/* The line as size wrote it, from the cells that a spreadsheet made of it. */
+static struct span join_cells(struct span line, char separator, struct buffer *joined)
+{
+	struct cells cells;
+
+	if (separator == AS_WRITTEN)
+		return span_trim(line);
+	cells_split(&cells, line, separator);
+	joined->len = 0;
+	for (size_t i = 0; i < cells.count; i++) {
+		buffer_add(joined, cells.at[i]);
+		buffer_add_char(joined, ' ');
+	}
+	return span_trim(buffer_span(joined));
+}
+
+/* The one under which an early line is a heading, or 0. */
+static char find_separator(struct span content)
+{
+	static const char separators[] = { AS_WRITTEN, '\t', ',', ';' };
+	enum { MAX_NOISE = 20, MAX_HEADING = 1024 };
+	struct buffer joined = { 0 };
+	struct span line;
+	char found = 0;
+
+	for (int n = 0; !found && n < MAX_NOISE && next_line(&content, &line); n++) {
+		line.len = MIN(line.len, MAX_HEADING);
+		for (size_t i = 0; !found && i < sizeof separators; i++)
+			if (style_of_heading(join_cells(line, separators[i], &joined)) !=
+			    STYLE_NONE)
+				found = separators[i];
+	}
+	buffer_free(&joined);
+	return found;
 }
 
 /* -x and -o give their numbers C's prefixes. */
@@ -76,6 +115,13 @@ static int start_file(struct listing *l, struct span name)
 	return MIN(strtab_add(&l->files, buffer_span(path), &l->file, l->feed->diag), 0);
 }
 
+static int add_bytes(struct listing *l, uint64_t *sum, uint64_t bytes)
+{
+	if (__builtin_add_overflow(*sum, bytes, sum))
+		return diag_set(l->feed->diag, "the sum of the sizes does not fit in 64 bits");
+	return 0;
+}
+
 static int add_size(struct listing *l, struct span part, uint64_t bytes)
 {
 	enum { MAX_PARTS = 1000 };
@@ -84,10 +130,8 @@ static int add_size(struct listing *l, struct span part, uint64_t bytes)
 	if (strtab_add(&l->parts, part, &entry.part, l->feed->diag) < 0)
 		return -1;
 	for (size_t i = l->file_start; i < l->entries.len; i++)
-		if (l->entries.at[i].part == entry.part) {
-			l->entries.at[i].bytes += bytes;
-			return 0;
-		}
+		if (l->entries.at[i].part == entry.part)
+			return add_bytes(l, &l->entries.at[i].bytes, bytes);
 	if (l->entries.len - l->file_start == MAX_PARTS)
 		return diag_set(l->feed->diag, "a file has more than %d kinds of section",
 				MAX_PARTS);
@@ -107,9 +151,10 @@ static int read_file_line(struct listing *l, struct span line, enum style style)
 	if (span_equal(line, SPAN("(TOTALS)")))
 		return 0;
 	if (start_file(l, line) < 0 || add_size(l, SPAN("text"), text) < 0 ||
-	    add_size(l, SPAN("data"), data) < 0 || add_size(l, SPAN("bss"), bss) < 0)
+	    add_size(l, SPAN("data"), data) < 0 || add_size(l, SPAN("bss"), bss) < 0 ||
+	    add_size(l, SPAN("total"), text) < 0 || add_size(l, SPAN("total"), data) < 0)
 		return -1;
-	return add_size(l, SPAN("total"), text + data + bss);
+	return add_size(l, SPAN("total"), bss);
 }
 
 static int read_section_line(struct listing *l, struct span line)
@@ -132,6 +177,7 @@ static int read_section_line(struct listing *l, struct span line)
 static int read_lines(struct listing *l, struct span content)
 {
 	enum style style = STYLE_SECTIONS;
+	char separator = find_separator(content);
 	struct span line;
 	uint64_t n = 0;
 
@@ -139,7 +185,9 @@ static int read_lines(struct listing *l, struct span content)
 		int rc;
 
 		n++;
-		line = span_trim(line);
+		line = separator ? join_cells(line, separator, &l->joined) : span_trim(line);
+		if (buffer_check(&l->joined, l->feed->diag) < 0)
+			return -1;
 		if (style_of_heading(line) != STYLE_NONE)
 			style = style_of_heading(line);
 		if (line.len == 0 || style_of_heading(line) != STYLE_NONE)
@@ -203,18 +251,13 @@ static int read_content(struct result_feed *feed, struct span content)
 	strtab_free(&l.files);
 	strtab_free(&l.parts);
 	vec_free(&l.entries);
+	buffer_free(&l.joined);
 	return rc;
 }
 
 static bool recognise(struct span head)
 {
-	enum { MAX_NOISE = 20 };
-	struct span line;
-
-	for (int n = 0; n < MAX_NOISE && next_line(&head, &line); n++)
-		if (style_of_heading(line) != STYLE_NONE)
-			return true;
-	return false;
+	return find_separator(head) != 0;
 }
 
 const struct format size_format = {
