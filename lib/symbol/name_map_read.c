@@ -44,6 +44,9 @@ static int read_json(struct name_map *map, const char *file, struct span content
 	json_t *root = json_loadb(content.ptr, content.len, 0, &error);
 	int rc;
 
+	/* Jansson gives no cause when it runs out of memory. */
+	if (!root && error.text[0] == '\0')
+		return diag_file(diag, file, "out of memory");
 	if (!root)
 		return diag_line(diag, file, (uint64_t)MAX(error.line, 1), "bad JSON: %s",
 				 error.text);

@@ -41,6 +41,9 @@ static int read_each(struct result_feed *feed, struct span rest, const char *key
 					  JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &error);
 		json_t *array = json_object_get(root, key);
 
+		/* Jansson gives no cause when it runs out of memory. */
+		if (!root && error.text[0] == '\0')
+			return diag_file(feed->diag, feed->file, "out of memory");
 		if (!root)
 			return diag_line(feed->diag, feed->file, lines_before + MAX(error.line, 1),
 					 "the JSON is cut short or damaged: %s", error.text);
