@@ -48,9 +48,7 @@ static int run(struct request *r, struct diag *diag)
 
 	if (input_open(&in, r->graph_path, diag) < 0)
 		return -1;
-	rc = input_peek(&in, 8, &image, diag);
-	if (rc == 0 && container_has_magic(image))
-		rc = input_all(&in, GRAPH_MAX_SIZE, &image, diag);
+	rc = container_read(&in, &image, diag);
 	if (rc == 0)
 		rc = check_image(in.name, image, &t, diag);
 	table_finish(&t, &r->out);

@@ -98,21 +98,32 @@ static int answer_arguments(struct request *r, struct query *q, struct diag *dia
 	return status;
 }
 
+static int answer_line(struct request *r, struct query *q, struct span line, struct diag *diag)
+{
+	if (memchr(line.ptr, '\r', line.len))
+		return diag_set(diag,
+				"a carriage return within the line; end lines with LF or CRLF");
+	return line.len > 0 ? answer(r, q, line, diag) : 0;
+}
+
 static int answer_lines(struct request *r, struct query *q, struct input *in, struct diag *diag)
 {
 	struct span line;
+	bool waited = true;
 	int rc;
 
 	while ((rc = input_line(in, &line, diag)) > 0) {
-		line = span_trim(line);
-		if (line.len > 0 && answer(r, q, line, diag) < 0) {
+		if (waited && input_check_mapping(&r->graph.input, diag) < 0)
+			return -1;
+		if (answer_line(r, q, span_trim(line), diag) < 0) {
 			struct diag ignored;
 
 			output_flush(&r->out, &ignored); /* the answers so far are right */
 			return diag_locate(diag, DIAG_LINE, in->name, in->line);
 		}
 		/* A coprocess waits for this answer before it sends the next path. */
-		if (!input_line_ready(in) && output_flush(&r->out, diag) < 0)
+		waited = !input_line_ready(in);
+		if (waited && output_flush(&r->out, diag) < 0)
 			return -1;
 	}
 	return rc;

@@ -95,6 +95,12 @@ static const struct format *recognise(struct input *in, enum format_content cont
 	format = format_recognise(head, content);
 	if (format)
 		return format;
+	if (span_contains(span_trim(head), SPAN("\r")) && !memchr(head.ptr, '\n', head.len) &&
+	    !memchr(head.ptr, '\0', head.len)) {
+		diag_line(diag, in->name, 1,
+			  "the lines end in CR alone; save them with LF or CRLF");
+		return NULL;
+	}
 	diag_offset(diag, in->name, 0, "damaged, or in none of the known formats (%s); try --from",
 		    list_names(&names, content));
 	buffer_free(&names);
@@ -126,7 +132,7 @@ int format_read_input(struct input *in, const struct read_options *options, stru
 	if ((format->read_spans ? read_spans_as_samples(format, in, options, sink, diag)
 				: format->read_samples(in, options, sink, diag)) < 0)
 		return diag_locate(diag, DIAG_FILE, in->name, 0);
-	return 0;
+	return input_check_mapping(in, diag);
 }
 
 int format_read_spans(struct input *in, const struct read_options *options, struct span_sink *sink,

@@ -4,6 +4,7 @@
 #include "base/util.h"
 
 #define MAGIC SPAN("\211CSG\r\n\032\n")
+#define MAX_BODY_SIZE ((uint64_t)16 << 30)
 
 enum {
 	VERSION = 1,
@@ -23,6 +24,24 @@ bool container_has_magic(struct span head)
 	return head.len > 0 && span_starts(head, span_head(MAGIC, MIN(head.len, 4)));
 }
 
+static uint64_t with_checksums(uint64_t body_size)
+{
+	return body_size + howmany(body_size, BLOCK_SIZE) * 8;
+}
+
+int container_read(struct input *in, struct span *image, struct diag *diag)
+{
+	uint64_t body_size;
+
+	if (input_peek(in, HEADER_SIZE, image, diag) < 0)
+		return -1;
+	if (image->len < HEADER_SIZE || !container_has_magic(*image))
+		return 0;
+	body_size = load_le64(image->ptr + BODY_SIZE_AT);
+	return body_size > MAX_BODY_SIZE ? 0
+					 : input_most(in, with_checksums(body_size), image, diag);
+}
+
 static uint64_t block_checksum(struct span body, size_t start)
 {
 	return hash_bytes(span_head(span_from(body, start), MIN(body.len - start, BLOCK_SIZE)));
@@ -30,10 +49,14 @@ static uint64_t block_checksum(struct span body, size_t start)
 
 static int check_blocks(const char *name, struct span image, uint64_t body_size, struct diag *diag)
 {
-	uint64_t size = body_size + howmany(body_size, BLOCK_SIZE) * 8;
+	uint64_t size = with_checksums(body_size);
 	const char *checksum;
 
-	if (body_size > image.len || size > image.len)
+	if (body_size > MAX_BODY_SIZE)
+		return diag_offset(diag, name, BODY_SIZE_AT,
+				   "damaged, or larger than the limit of %" PRIu64 " GiB",
+				   MAX_BODY_SIZE >> 30);
+	if (size > image.len)
 		return diag_offset(diag, name, image.len,
 				   "the graph is cut short: its header promises %" PRIu64 " bytes",
 				   size);

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/cursor.h"
+#include "io/input.h"
 
 struct container {
 	struct cursor body; /* everything that the checksums cover; at least 8 bytes follow it */
@@ -11,6 +12,8 @@ struct container {
 };
 
 bool container_has_magic(struct span head);
+/* Reads little more than the header promises, and so enough for container_open to judge. */
+int container_read(struct input *in, struct span *image, struct diag *diag);
 /* Checks the version and every checksum. name and image must outlive the container. */
 int container_open(struct container *c, const char *name, struct span image, struct diag *diag);
 bool container_has_chunk(const struct container *c, const char *id);

@@ -15,7 +15,6 @@
 #include "io/input.h"
 #include "profile/profile.h"
 
-#define GRAPH_MAX_SIZE ((size_t)16 << 30)
 /* The name of the leaf that stands for the callees that were pruned away. */
 #define GRAPH_PRUNED_NAME SPAN("[pruned]")
 

@@ -182,9 +182,7 @@ int graph_read(struct graph *g, struct input *in, struct diag *diag)
 {
 	struct span image;
 
-	/* Something that is no graph is refused before all of it is read. */
-	if (input_peek(in, 8, &image, diag) < 0 ||
-	    (container_has_magic(image) && input_all(in, GRAPH_MAX_SIZE, &image, diag) < 0))
+	if (container_read(in, &image, diag) < 0)
 		return -1;
 	return graph_load(g, in->name, image, diag);
 }

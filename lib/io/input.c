@@ -37,6 +37,21 @@ static int make_room(struct input *in, struct diag *diag)
 	return in->capacity - len < READ_SIZE ? diag_file(diag, in->name, "out of memory") : 0;
 }
 
+static int64_t modified_ns(const struct stat *status)
+{
+	return (int64_t)((uint64_t)status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec);
+}
+
+/* Else a file that is emptied for a new run would pass for a short one. A log may well grow. */
+static int check_size(const struct input *in, struct diag *diag)
+{
+	struct stat status;
+
+	if (in->opened_size > 0 && fstat(in->fd, &status) == 0 && status.st_size < in->opened_size)
+		return diag_file(diag, in->name, "the file shrank while it was read");
+	return 0;
+}
+
 /* Adds to *len what it read. */
 static int read_file(struct input *in, char *to, size_t room, size_t *len, struct diag *diag)
 {
@@ -49,7 +64,7 @@ static int read_file(struct input *in, char *to, size_t room, size_t *len, struc
 		return diag_errno(diag, in->name, "cannot read");
 	*len += (size_t)got;
 	in->at_end = got == 0;
-	return 0;
+	return in->at_end ? check_size(in, diag) : 0;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): as deep as encodings nest, at most MAX_ENCODINGS. */
@@ -243,11 +258,16 @@ static int unwrap(struct input *in, struct diag *diag)
 int input_open(struct input *in, const char *path, struct diag *diag)
 {
 	bool is_stdin = strcmp(path, "-") == 0;
+	struct stat status;
 
 	*in = (struct input){ .name = is_stdin ? "stdin" : path, .unread = SPAN("") };
 	in->fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
 	if (in->fd < 0)
 		return diag_errno(diag, path, "cannot open");
+	if (fstat(in->fd, &status) == 0 && S_ISREG(status.st_mode)) {
+		in->opened_size = status.st_size;
+		in->opened_modified_ns = modified_ns(&status);
+	}
 	return unwrap(in, diag);
 }
 
@@ -269,7 +289,8 @@ static void map_rest(struct input *in, size_t limit)
 		return;
 	position = lseek(in->fd, 0, SEEK_CUR);
 	size = (size_t)status.st_size;
-	if (position < (off_t)in->unread.len || (size_t)position >= size || size == 0)
+	if (position < (off_t)in->unread.len || (size_t)position >= size || size == 0 ||
+	    status.st_size < in->opened_size)
 		return;
 	at = mmap(NULL, size, PROT_READ, MAP_PRIVATE | (size <= limit ? MAP_POPULATE : 0), in->fd,
 		  0);
@@ -292,6 +313,16 @@ void input_shed(const struct input *in)
 	if (in->mapping.ptr)
 		madvise((void *)in->mapping.ptr, (size_t)(in->unread.ptr - in->mapping.ptr),
 			MADV_DONTNEED);
+}
+
+int input_check_mapping(const struct input *in, struct diag *diag)
+{
+	struct stat status;
+
+	if (!in->mapping.ptr || in->opened_size == 0 || fstat(in->fd, &status) < 0 ||
+	    (status.st_size == in->opened_size && modified_ns(&status) == in->opened_modified_ns))
+		return 0;
+	return diag_file(diag, in->name, "the file changed while it was read");
 }
 
 /* Decodes a file afresh in one step, if its decoder can. Any other input is left as it is. */
@@ -317,16 +348,23 @@ static void decode_whole(struct input *in, size_t limit)
 	input_close(encoded);
 }
 
-int input_all(struct input *in, size_t limit, struct span *out, struct diag *diag)
+int input_most(struct input *in, size_t limit, struct span *out, struct diag *diag)
 {
 	map_rest(in, limit);
 	decode_whole(in, limit);
 	if (input_peek(in, limit < SIZE_MAX ? limit + 1 : limit, out, diag) < 0)
 		return -1;
+	input_consume(in, out->len);
+	return 0;
+}
+
+int input_all(struct input *in, size_t limit, struct span *out, struct diag *diag)
+{
+	if (input_most(in, limit, out, diag) < 0)
+		return -1;
 	if (out->len > limit)
 		return diag_file(diag, in->name, "the content is larger than the limit of %zu MiB",
 				 limit >> 20);
-	input_consume(in, out->len);
 	return 0;
 }
 

@@ -20,7 +20,9 @@ struct input {
 	bool at_end;
 	char *storage;
 	size_t capacity;
-	int fd; /* -1 unless the bytes come straight from a file */
+	int fd;		     /* -1 unless the bytes come straight from a file */
+	int64_t opened_size; /* 0 unless it is a regular file */
+	int64_t opened_modified_ns;
 	struct span mapping;
 	struct input *encoded; /* what `decoder` reads */
 	const struct decoder *decoder;
@@ -45,11 +47,15 @@ int input_read(struct input *in, char *to, size_t size, size_t *got, struct diag
 void input_widen_pipe(const struct input *in);
 /* Consumes all that is left, mapping it where it can. More than `limit` bytes is an error. */
 int input_all(struct input *in, size_t limit, struct span *out, struct diag *diag);
+/* The same, but for an input of more than `limit` bytes it gives some length above that. */
+int input_most(struct input *in, size_t limit, struct span *out, struct diag *diag);
 
 /* Maps what is left of a plain file, if it can. Then all spans last until input_close. */
 bool input_map(struct input *in);
 /* Lets the system take back the memory behind consumed bytes of a mapping. They stay readable. */
 void input_shed(const struct input *in);
+/* Fails if a mapped file has been written to since it was opened, as that changes its spans. */
+int input_check_mapping(const struct input *in, struct diag *diag);
 
 /* Returns 1 with the next line, less its LF or CRLF; 0 at the end; or -1 with *diag set. */
 int input_line(struct input *in, struct span *out, struct diag *diag);
