@@ -118,7 +118,7 @@ test_help_and_manual_name_every_format() {
 	pprof2csg --help | sed -n '/^A FORMAT/,$p' >listed
 	for name in $names; do
 		expect_match listed "(^| )${name}[ ,.]"
-		expect_match "$TESTS/../man/pprof2csg.1" "^\.It Cm $name\$"
+		expect_match "$TESTS/../man/pprof2csg.1" "^\.It Cm (.* , )?$name( ,|\$)"
 	done
 }
 
