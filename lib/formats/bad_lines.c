@@ -15,8 +15,8 @@ int bad_line_at(struct bad_lines *bad, uint64_t line, struct diag *diag, const c
 	va_end(args);
 	if (bad->skip)
 		return 0;
-	return diag_line(diag, bad->in->name, line, "%s (--skip-bad skips such lines)",
-			 bad->first_cause);
+	return diag_line(diag, bad->in->name, line, "%s (--skip-bad %s)", bad->first_cause,
+			 bad->salvages ? "uses what can be saved" : "skips such lines");
 }
 
 void bad_lines_report(const struct bad_lines *bad, struct diag *diag)

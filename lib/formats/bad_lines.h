@@ -4,10 +4,12 @@
 
 #include "io/input.h"
 
-/* Set the first two fields and zero the rest. */
+/* Set the first three fields and zero the rest. */
 struct bad_lines {
 	const struct input *in;
 	bool skip;
+	bool salvages; /* its lines depend on each other, so skipping is more than leaving one out
+			*/
 	uint64_t count;
 	uint64_t first_line;
 	char first_cause[400];

@@ -28,7 +28,7 @@ int span_model_add_string(struct span_model *m, struct span text, uint32_t *id, 
 int span_model_add_node(struct span_model *m, uint32_t parent, uint32_t name, bool is_key_value,
 			uint32_t *id, struct diag *diag)
 {
-	uint64_t key = (uint64_t)is_key_value << 63 | (uint64_t)parent << 32 | name;
+	uint64_t key = span_child_key(parent, name, is_key_value);
 	struct span_node node = { parent, name, m->nodes.at[parent].depth + 1, is_key_value };
 
 	*id = map_get(&m->children, key);

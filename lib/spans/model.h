@@ -45,6 +45,12 @@ int span_model_add_node(struct span_model *m, uint32_t parent, uint32_t name, bo
 int span_model_name_pair(struct span_model *m, struct span_pair pair, uint32_t *id,
 			 struct diag *diag);
 
+/* For a map of the steps of paths. parent is below 2^31. */
+static inline uint64_t span_child_key(uint32_t parent, uint32_t name, bool is_key_value)
+{
+	return (uint64_t)is_key_value << 63 | (uint64_t)parent << 32 | name;
+}
+
 /* Borrowed until span_model_free. A NUL follows it. */
 static inline struct span span_model_string(const struct span_model *m, uint32_t id)
 {

@@ -15,11 +15,6 @@ void thread_paths_free(struct thread_paths *p)
 	map_free(&p->name_slots);
 }
 
-static uint64_t child_key(uint32_t parent, uint32_t name, bool is_key_value)
-{
-	return (uint64_t)is_key_value << 63 | (uint64_t)parent << 32 | name;
-}
-
 static int add_path(struct thread_paths *p, struct span_model *model, struct thread_path path,
 		    uint32_t *index, struct diag *diag)
 {
@@ -32,7 +27,8 @@ static int add_path(struct thread_paths *p, struct span_model *model, struct thr
 		    0 ||
 	    vec_push(&p->all, path, diag) < 0)
 		return -1;
-	return map_put(&p->children, child_key(path.parent, path.name, is_key_value), *index, diag);
+	return map_put(&p->children, span_child_key(path.parent, path.name, is_key_value), *index,
+		       diag);
 }
 
 int thread_paths_scope(struct thread_paths *p, struct span_model *model, uint32_t parent,
@@ -40,7 +36,7 @@ int thread_paths_scope(struct thread_paths *p, struct span_model *model, uint32_
 {
 	uint32_t slot;
 
-	*index = map_get(&p->children, child_key(parent, name, false));
+	*index = map_get(&p->children, span_child_key(parent, name, false));
 	if (*index != NO_ID)
 		return 0;
 	slot = map_get(&p->name_slots, name);
@@ -61,7 +57,7 @@ int thread_paths_key_value(struct thread_paths *p, struct span_model *model, uin
 
 	if (span_model_name_pair(model, pair, &path.name, diag) < 0)
 		return -1;
-	*index = map_get(&p->children, child_key(parent, path.name, true));
+	*index = map_get(&p->children, span_child_key(parent, path.name, true));
 	if (*index == NO_ID && add_path(p, model, path, index, diag) < 0)
 		return -1;
 	p->all.at[*index].calls++;

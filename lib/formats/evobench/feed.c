@@ -1,24 +1,5 @@
 #include "formats/evobench/feed.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
-/* A fault in how lines fit together. It yields 0 if the user wants what can be saved. */
-PRINTF_LIKE(4)
-static int misfit(struct evo_feed *f, uint64_t line, struct diag *diag, const char *format, ...)
-{
-	char cause[sizeof f->bad.first_cause];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(cause, sizeof cause, format, args);
-	va_end(args);
-	if (f->bad.skip)
-		return bad_line_at(&f->bad, line, diag, "%s", cause);
-	return diag_line(diag, f->bad.in->name, line, "%s (--skip-bad reads what can be saved)",
-			 cause);
-}
-
 static int string_of(struct evo_feed *f, struct evo_block *block, uint32_t text, uint32_t *id,
 		     struct diag *diag)
 {
@@ -68,10 +49,10 @@ static int cut_off_scope(struct evo_feed *f, struct evo_thread *t, struct diag *
 static int end_thread(struct evo_feed *f, struct evo_thread *t, struct diag *diag)
 {
 	if (t->start_lines.len > 0 &&
-	    misfit(f, f->message_line, diag,
-		   "thread %" PRIu32 " ends inside '%.100s', which line %" PRIu64 " started",
-		   t->tid, span_model_string(f->model, track_innermost(t->track)).ptr,
-		   vec_last(&t->start_lines)) < 0)
+	    bad_line_at(&f->bad, f->message_line, diag,
+			"thread %" PRIu32 " ends inside '%.100s', which line %" PRIu64 " started",
+			t->tid, span_model_string(f->model, track_innermost(t->track)).ptr,
+			vec_last(&t->start_lines)) < 0)
 		return -1;
 	while (t->start_lines.len > 0)
 		if (cut_off_scope(f, t, diag) < 0)
@@ -85,8 +66,8 @@ static int end_thread(struct evo_feed *f, struct evo_thread *t, struct diag *dia
 
 static int end_log(struct evo_feed *f, struct diag *diag)
 {
-	if (!f->has_ended && misfit(f, MAX(f->message_line, 1), diag,
-				    "the log is cut off: its last message is not TEnd") < 0)
+	if (!f->has_ended && bad_line_at(&f->bad, MAX(f->message_line, 1), diag,
+					 "the log is cut off: its last message is not TEnd") < 0)
 		return -1;
 	for (size_t i = 0; i < f->threads.len; i++) {
 		if (f->threads.at[i].track && end_thread(f, &f->threads.at[i], diag) < 0)
@@ -112,7 +93,8 @@ static int start_scope(struct evo_feed *f, struct evo_thread *t, const struct ev
 	struct span_start start = { .name = name, .weight = line->number };
 
 	if (line->number == 0)
-		return misfit(f, f->line, diag, "a scope stands for no calls: its \"n\" is 0");
+		return bad_line_at(&f->bad, f->line, diag,
+				   "a scope stands for no calls: its \"n\" is 0");
 	if (vec_push(&t->start_lines, f->line, diag) < 0)
 		return -1;
 	return track_begin(t->track, &start, &line->at, diag);
@@ -124,14 +106,15 @@ static int end_scope(struct evo_feed *f, struct evo_thread *t, const struct evo_
 	uint32_t open = track_innermost(t->track);
 
 	if (open == NO_ID)
-		return misfit(f, f->line, diag,
-			      "'%.100s' ends, but thread %" PRIu32 " has no open scope",
-			      span_model_string(f->model, name).ptr, t->tid);
+		return bad_line_at(&f->bad, f->line, diag,
+				   "'%.100s' ends, but thread %" PRIu32 " has no open scope",
+				   span_model_string(f->model, name).ptr, t->tid);
 	if (open != name) {
-		if (misfit(f, f->line, diag,
-			   "'%.100s' ends inside '%.100s', which line %" PRIu64 " started",
-			   span_model_string(f->model, name).ptr,
-			   span_model_string(f->model, open).ptr, vec_last(&t->start_lines)) < 0)
+		if (bad_line_at(&f->bad, f->line, diag,
+				"'%.100s' ends inside '%.100s', which line %" PRIu64 " started",
+				span_model_string(f->model, name).ptr,
+				span_model_string(f->model, open).ptr,
+				vec_last(&t->start_lines)) < 0)
 			return -1;
 		if (!track_is_open(t->track, name))
 			return 0;
@@ -184,13 +167,13 @@ static int feed_line(struct evo_feed *f, struct evo_block *block, const struct e
 	if (line->kind == EVO_BLANK)
 		return 0;
 	if (line->kind == EVO_BAD)
-		return misfit(f, f->line, diag, "%s",
-			      strtab_get(&block->texts.texts, line->name).ptr);
+		return bad_line_at(&f->bad, f->line, diag, "%s",
+				   strtab_get(&block->texts.texts, line->name).ptr);
 	if (line->kind == EVO_START && start_log(f, line, diag) < 0)
 		return -1;
 	if (line->kind != EVO_START && f->message_line == 0 &&
-	    misfit(f, f->line, diag,
-		   "the head of the log is missing: its first message is not Start") < 0)
+	    bad_line_at(&f->bad, f->line, diag,
+			"the head of the log is missing: its first message is not Start") < 0)
 		return -1;
 	f->message_line = f->line;
 	f->has_ended = line->kind == EVO_PROCESS_END;

@@ -60,8 +60,7 @@ static json_t *load(struct buffer *scratch, struct span text, json_error_t *erro
 			if ((len = character_length(text)) > 0)
 				buffer_add(scratch, span_head(text, len));
 			else
-				buffer_printf(scratch, "%c%c", 0xc0 | (unsigned char)*text.ptr >> 6,
-					      0x80 | (*text.ptr & 0x3f));
+				buffer_add_code_point(scratch, (unsigned char)*text.ptr);
 		}
 		text = buffer_span(scratch);
 	}

@@ -70,7 +70,7 @@ static int read_spans(struct input *in, const struct read_options *options, stru
 			 .feed = feed },
 		.feed = { .model = sink->model,
 			  .nesting = nesting_new(sink, in->name, diag),
-			  .bad = { .in = in, .skip = options->skip_bad } },
+			  .bad = { .in = in, .skip = options->skip_bad, .salvages = true } },
 	};
 	int rc = r.feed.nesting ? blocks_read(in, &r.job, diag) : -1;
 

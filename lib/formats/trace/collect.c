@@ -1,24 +1,12 @@
 #include "formats/trace/timeline.h"
 
-#include <stdio.h>
-
-int timeline_damage(struct timeline *t, uint64_t line, const char *cause, struct diag *diag)
-{
-	if (t->bad.skip)
-		return bad_line_at(&t->bad, line, diag, "%s", cause);
-	return diag_line(diag, t->bad.in->name, line, "%s (--skip-bad uses what can be saved)",
-			 cause);
-}
-
 int timeline_fault(struct timeline *t, const struct slice *at, const char *cause, struct diag *diag)
 {
 	struct span name = span_model_string(t->model, at->name);
-	char text[sizeof t->bad.first_cause];
 
-	snprintf(text, sizeof text, "event %" PRIu32 "%s%.*s%s %s", at->event,
-		 name.len > 0 ? " ('" : "", (int)MIN(name.len, 200), name.ptr,
-		 name.len > 0 ? "')" : "", cause);
-	return timeline_damage(t, at->line, text, diag);
+	return bad_line_at(&t->bad, at->line, diag, "event %" PRIu32 "%s%.*s%s %s", at->event,
+			   name.len > 0 ? " ('" : "", (int)MIN(name.len, 200), name.ptr,
+			   name.len > 0 ? "')" : "", cause);
 }
 
 enum lane_kind { PROCESS, THREAD, INCLUDES, GLOBAL_ID, LOCAL_ID };

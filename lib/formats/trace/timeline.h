@@ -58,9 +58,7 @@ int timeline_join(struct timeline *t, struct slice *begin, const struct slice *e
 int timeline_nest(struct timeline *t, struct nesting *n, struct diag *diag);
 void timeline_free(struct timeline *t);
 
-/* An error, unless the user asks for what can be saved: then it is counted, and returns 0. */
-int timeline_damage(struct timeline *t, uint64_t line, const char *cause, struct diag *diag);
-/* The same for an event. Many traces are one line, so it gives the number of the event too. */
+/* As bad_line_at. Many traces are one line, so it gives the number of the event too. */
 int timeline_fault(struct timeline *t, const struct slice *at, const char *cause,
 		   struct diag *diag);
 

@@ -82,7 +82,7 @@ static int read_all(struct trace_reader *r, struct nesting *n, struct diag *diag
 
 		if (!r->scanner.cut_off && !(r->scanner.malformed && t->bad.skip))
 			return -1;
-		if (timeline_damage(t, r->scanner.line, cause, diag) < 0)
+		if (bad_line_at(&t->bad, r->scanner.line, diag, "%s", cause) < 0)
 			return -1;
 	}
 	diag->located = false;
@@ -100,7 +100,7 @@ static int read_spans(struct input *in, const struct read_options *options, stru
 {
 	struct trace_reader r = {
 		.timeline = { .model = sink->model,
-			      .bad = { .in = in, .skip = options->skip_bad } },
+			      .bad = { .in = in, .skip = options->skip_bad, .salvages = true } },
 	};
 	struct nesting *n = nesting_new(sink, in->name, diag);
 	int rc;
