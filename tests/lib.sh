@@ -2,7 +2,7 @@
 # Sourced by tests/cli/*.sh, which define functions named test_* and end with run_tests.
 # Each test runs under `set -e` in an empty directory of its own, with the built programs on PATH.
 
-export LC_ALL=C
+export LC_ALL=C CLANG=${CLANG:-clang-19}
 TESTS=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 # A directory that outlives single tests, for things that are slow to make.
 SHARED=$(mktemp -d)

@@ -2,7 +2,6 @@
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-CLANG=${CLANG:-clang-19}
 SOURCES=("$TESTS/data/inline/contexts.c" "$TESTS/data/inline/unused.c")
 
 # build CC OUTPUT [FLAG...]: a build to be recorded.

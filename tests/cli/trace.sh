@@ -165,7 +165,7 @@ agrees_with_totals_of() {
 	compare_totals "$1" '^(Parse|Source)' limits stdio stdlib pthread
 }
 
-test_totals_agree_with_clang() { agrees_with_totals_of "${CLANG:-clang}"; }
+test_totals_agree_with_clang() { agrees_with_totals_of "$CLANG"; }
 test_totals_agree_with_clang_14() { agrees_with_totals_of clang-14; }
 
 test_cmake() {
