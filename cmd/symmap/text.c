@@ -13,9 +13,7 @@ struct stream {
 	uint64_t pieces_read;
 	struct helpers helpers;
 	size_t helpers_wanted;
-	pthread_mutex_t writing; /* guards the rest */
-	pthread_cond_t turn_passed;
-	uint64_t pieces_written;
+	struct turns writing; /* the rest changes only in a turn */
 	_Atomic bool failed;
 	struct diag *diag;
 };
@@ -46,16 +44,12 @@ static int read_piece(struct input *in, struct buffer *piece, struct diag *diag)
 static void write_in_turn(struct stream *s, uint64_t turn, struct buffer *out, int rc,
 			  struct diag *diag)
 {
-	pthread_mutex_lock(&s->writing);
-	while (s->pieces_written != turn)
-		pthread_cond_wait(&s->turn_passed, &s->writing);
+	turns_await(&s->writing, turn);
 	if (!s->failed && (rc < 0 || output_flush(out, diag) < 0)) {
 		memcpy(s->diag->text, diag->text, sizeof diag->text);
 		s->failed = true;
 	}
-	s->pieces_written++;
-	pthread_cond_broadcast(&s->turn_passed);
-	pthread_mutex_unlock(&s->writing);
+	turns_pass(&s->writing);
 }
 
 static void *work(void *stream)
@@ -98,8 +92,7 @@ int filter_text(struct input *in, const struct rename_options *options, struct d
 	struct stream s = { .in = in,
 			    .options = options,
 			    .reading = PTHREAD_MUTEX_INITIALIZER,
-			    .writing = PTHREAD_MUTEX_INITIALIZER,
-			    .turn_passed = PTHREAD_COND_INITIALIZER,
+			    .writing = TURNS_INITIALIZER,
 			    .diag = diag };
 
 	if (restore_byte_order_mark(in, diag) < 0)

@@ -23,3 +23,19 @@ void helpers_join(struct helpers *helpers)
 	while (helpers->count > 0)
 		pthread_join(helpers->threads[--helpers->count], NULL);
 }
+
+void turns_await(struct turns *turns, uint64_t turn)
+{
+	pthread_mutex_lock(&turns->lock);
+	while (turns->current != turn)
+		pthread_cond_wait(&turns->passed, &turns->lock);
+	pthread_mutex_unlock(&turns->lock);
+}
+
+void turns_pass(struct turns *turns)
+{
+	pthread_mutex_lock(&turns->lock);
+	turns->current++;
+	pthread_cond_broadcast(&turns->passed);
+	pthread_mutex_unlock(&turns->lock);
+}

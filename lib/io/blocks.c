@@ -16,12 +16,9 @@ struct reader {
 	bool at_end;
 	struct diag damage; /* what ended a salvaged input */
 
-	pthread_mutex_t turning; /* guards the next two fields */
-	uint64_t blocks_fed;
+	struct turns feeding; /* the rest is for the thread whose turn it is */
 	bool failed;
-	pthread_cond_t turned;
-
-	struct diag *diag; /* for the thread whose turn it is */
+	struct diag *diag;
 };
 
 struct worker {
@@ -69,11 +66,8 @@ static bool feed_in_turn(struct worker *w, uint64_t turn, int rc)
 	struct reader *r = w->reader;
 	bool failed;
 
-	pthread_mutex_lock(&r->turning);
-	while (r->blocks_fed != turn)
-		pthread_cond_wait(&r->turned, &r->turning);
+	turns_await(&r->feeding, turn);
 	failed = r->failed;
-	pthread_mutex_unlock(&r->turning);
 
 	if (!failed && rc < 0) {
 		diag_add_place(&w->diag, DIAG_LINE, r->in->name, *r->job->lines_before + 1);
@@ -82,11 +76,8 @@ static bool feed_in_turn(struct worker *w, uint64_t turn, int rc)
 	}
 	failed = failed || rc < 0 || r->job->feed(r->job, w->number, r->diag) < 0;
 
-	pthread_mutex_lock(&r->turning);
 	r->failed = failed;
-	r->blocks_fed++;
-	pthread_cond_broadcast(&r->turned);
-	pthread_mutex_unlock(&r->turning);
+	turns_pass(&r->feeding);
 	return !failed;
 }
 
@@ -135,8 +126,7 @@ int blocks_read(struct input *in, struct block_job *job, struct diag *diag)
 {
 	struct reader r = { .job = job,
 			    .reading = PTHREAD_MUTEX_INITIALIZER,
-			    .turning = PTHREAD_MUTEX_INITIALIZER,
-			    .turned = PTHREAD_COND_INITIALIZER,
+			    .feeding = TURNS_INITIALIZER,
 			    .in = in,
 			    .diag = diag };
 	struct worker workers[BLOCKS_MAX_THREADS];
