@@ -18,7 +18,6 @@ expect_sampled() {
 	[[ $(total_of "$1" "$2") != 0 ]] || fail "$1 has no sample of $2"
 }
 
-# await COMMAND...: until it succeeds, for ten seconds at most.
 test_shares_are_within_two_points() {
 	need_events
 	run 0 csgrecord -F 1000 -o out.csg "$SHARED/shares" 150
