@@ -134,7 +134,6 @@ int blocks_read(struct input *in, struct block_job *job, struct diag *diag)
 	size_t wanted = MIN(allowed, BLOCKS_MAX_THREADS);
 	struct helpers helpers = { 0 };
 
-	input_widen_pipe(in);
 	for (size_t i = 0; i < BLOCKS_MAX_THREADS; i++)
 		workers[i] = (struct worker){ .reader = &r, .number = i };
 	/* A small input is done before any thread starts. */

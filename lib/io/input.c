@@ -14,6 +14,8 @@
 /* A read this large is cheap for each byte, and its bytes are still cached when they are parsed. */
 enum { READ_SIZE = 128 << 10, MAX_ENCODINGS = 3, SMALL_FILE = 1 << 20, SMALL_CONTENT = 8 << 20 };
 
+enum { USUAL_PIPE = 64 << 10, WIDE_PIPE = 1 << 20 };
+
 static const struct encoding {
 	const char *magic;
 	const struct decoder *decoder; /* NULL for a mark that is only dropped */
@@ -62,6 +64,9 @@ static int read_file(struct input *in, char *to, size_t room, size_t *len, struc
 	while (got < 0 && errno == EINTR);
 	if (got < 0)
 		return diag_errno(diag, in->name, "cannot read");
+	/* A full pipe: with a wider one the two processes take fewer turns. Only a hint. */
+	if (got == USUAL_PIPE)
+		(void)fcntl(in->fd, F_SETPIPE_SZ, WIDE_PIPE);
 	*len += (size_t)got;
 	in->at_end = got == 0;
 	return in->at_end ? check_size(in, diag) : 0;
@@ -163,12 +168,6 @@ int input_read(struct input *in, char *to, size_t size, size_t *got, struct diag
 	}
 	in->offset = start + *got;
 	return 0;
-}
-
-void input_widen_pipe(const struct input *in)
-{
-	/* Only a hint: it fails for anything but a pipe, and past the user's quota. */
-	(void)fcntl(in->fd, F_SETPIPE_SZ, 1 << 20);
 }
 
 /* Waits for no byte after one that differs, since a coprocess may have sent only a short line. */

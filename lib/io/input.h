@@ -43,8 +43,6 @@ int input_peek(struct input *in, size_t want, struct span *out, struct diag *dia
 void input_consume(struct input *in, size_t count);
 /* Fills `to` with the next size bytes, or all that are left. A plain file is not buffered first. */
 int input_read(struct input *in, char *to, size_t size, size_t *got, struct diag *diag);
-/* Lets the writer of a pipe run further ahead, for a reader that takes large blocks. */
-void input_widen_pipe(const struct input *in);
 /* Consumes all that is left, mapping it where it can. More than `limit` bytes is an error. */
 int input_all(struct input *in, size_t limit, struct span *out, struct diag *diag);
 /* The same, but for an input of more than `limit` bytes it gives some length above that. */
