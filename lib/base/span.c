@@ -94,3 +94,15 @@ bool span_hex_to_u64(struct span s, uint64_t *out)
 	*out = value;
 	return s.len > 0;
 }
+
+size_t span_whole_lines(struct span text, struct span *lines, size_t most)
+{
+	const char *end;
+	size_t count = 0;
+
+	while (count < most && (end = memchr(text.ptr, '\n', text.len))) {
+		lines[count] = span_head(text, (size_t)(end + 1 - text.ptr));
+		text = span_from(text, lines[count++].len);
+	}
+	return count;
+}

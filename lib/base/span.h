@@ -46,9 +46,25 @@ static inline bool span_ends(struct span s, struct span suffix)
 	return s.len >= suffix.len && span_equal(span_from(s, s.len - suffix.len), suffix);
 }
 
+/* The first place of part in s, or NULL. On short lines memmem's set-up costs more than its search.
+ */
+static inline const char *span_find(struct span s, struct span part)
+{
+	enum { FEW_TRIES = 4 };
+
+	for (int tries = 0; part.len > 0 && tries < FEW_TRIES; tries++) {
+		const char *at = memchr(s.ptr, part.ptr[0], s.len);
+
+		if (!at || span_starts(s = span_from(s, (size_t)(at - s.ptr)), part))
+			return at;
+		s = span_from(s, 1);
+	}
+	return memmem(s.ptr, s.len, part.ptr, part.len);
+}
+
 static inline bool span_contains(struct span s, struct span part)
 {
-	return memmem(s.ptr, s.len, part.ptr, part.len) != NULL;
+	return span_find(s, part) != NULL;
 }
 
 static inline bool ascii_is_digit(char c)
@@ -87,6 +103,8 @@ bool span_cut_last(struct span s, char separator, struct span *before, struct sp
 /* Takes the next field, or line less its LF or CRLF, off *rest. False when *rest is empty. */
 bool span_next(struct span *rest, char separator, struct span *field);
 bool span_next_line(struct span *rest, struct span *line);
+/* The first lines that have a line end, each with it. Returns how many, up to `most`. */
+size_t span_whole_lines(struct span text, struct span *lines, size_t most);
 /* What follows the last slash. */
 struct span span_basename(struct span path);
 /* The whole span must be the number; false on overflow too. */

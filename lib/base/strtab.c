@@ -68,6 +68,45 @@ uint32_t strtab_find(const struct strtab *table, struct span bytes)
 	return probe(table, bytes, (uint32_t)hash_bytes(bytes))->id_plus_one - 1;
 }
 
+/* The first id with this hash, which is nearly always the right one. */
+static uint32_t likely_id(const struct strtab *table, uint32_t hash)
+{
+	for (size_t i = hash;; i++) {
+		const struct strtab_slot *slot = &table->slots[i & table->mask];
+
+		if (slot->hash == hash || slot->id_plus_one == 0)
+			return slot->id_plus_one - 1;
+	}
+}
+
+void strtab_find_batch(const struct strtab *table, const struct span *keys, size_t count,
+		       uint32_t *ids)
+{
+	uint32_t hashes[STRTAB_BATCH];
+
+	if (!table->slots) {
+		memset(ids, 0xff, count * sizeof *ids);
+		return;
+	}
+	for (size_t i = 0; i < count; i++) {
+		hashes[i] = (uint32_t)hash_bytes(keys[i]);
+		__builtin_prefetch(&table->slots[hashes[i] & table->mask]);
+	}
+	for (size_t i = 0; i < count; i++)
+		if ((ids[i] = likely_id(table, hashes[i])) != NO_ID)
+			__builtin_prefetch(&table->entries.at[ids[i]]);
+	for (size_t i = 0; i < count; i++)
+		if (ids[i] != NO_ID) {
+			struct span known = strtab_get(table, ids[i]);
+
+			__builtin_prefetch(known.ptr);
+			__builtin_prefetch(known.ptr + known.len);
+		}
+	for (size_t i = 0; i < count; i++)
+		if (ids[i] != NO_ID && !span_equal(strtab_get(table, ids[i]), keys[i]))
+			ids[i] = probe(table, keys[i], hashes[i])->id_plus_one - 1;
+}
+
 void strtab_free(struct strtab *table)
 {
 	vec_free(&table->entries);

@@ -12,6 +12,8 @@
 #define BYTES_OF(object) ((struct span){ (const char *)&(object), sizeof(object) })
 #define BYTES_OF_VEC(v) ((struct span){ (const char *)(v)->at, (v)->len * sizeof *(v)->at })
 
+enum { STRTAB_BATCH = 64 };
+
 struct strtab {
 	VEC(struct span) entries;
 	struct strtab_slot *slots;
@@ -23,6 +25,9 @@ struct strtab {
 int strtab_add(struct strtab *table, struct span bytes, uint32_t *id, struct diag *diag);
 /* Returns NO_ID if the bytes are not there. */
 uint32_t strtab_find(const struct strtab *table, struct span bytes);
+/* As strtab_find for at most STRTAB_BATCH keys, whose waits for memory then overlap. */
+void strtab_find_batch(const struct strtab *table, const struct span *keys, size_t count,
+		       uint32_t *ids);
 /* Leaves the table empty and usable. */
 void strtab_free(struct strtab *table);
 

@@ -84,7 +84,7 @@ static bool recognise(struct span head)
 /* Java helpers print the methods inlined into a frame as "outer->inner". */
 static struct span take_method(struct span *chain)
 {
-	const char *arrow = memmem(chain->ptr, chain->len, "->", 2);
+	const char *arrow = span_find(*chain, SPAN("->"));
 	struct span method = span_head(*chain, arrow ? (size_t)(arrow - chain->ptr) : chain->len);
 
 	if (!arrow || span_ends(method, SPAN("operator")) || span_ends(method, SPAN(" ")))

@@ -50,16 +50,15 @@ static bool starts_arguments(struct span text)
 /* Arguments may quote anything, so the search is from the end. */
 static void find_place(struct span text, struct text_frame *frame)
 {
-	for (size_t at = text.len; at-- > 0;) {
-		struct span rest = span_from(text, at);
-
-		if (span_starts(rest, SPAN(") at "))) {
-			text_frame_locate(frame, span_from(rest, 5));
+	for (struct span before = text, rest; span_cut_last(before, ')', &before, &rest);) {
+		rest = span_from(text, before.len + 1);
+		if (span_starts(rest, SPAN(" at "))) {
+			text_frame_locate(frame, span_from(rest, 4));
 			return;
 		}
-		if (span_starts(rest, SPAN(") from "))) {
+		if (span_starts(rest, SPAN(" from "))) {
 			if (!span_ends(rest, SPAN(")")))
-				frame->module = span_from(rest, 7);
+				frame->module = span_from(rest, 6);
 			return;
 		}
 	}
@@ -69,11 +68,12 @@ static bool split_frame(struct span text, struct span *symbol, struct text_frame
 {
 	drop_address(&text);
 	*symbol = text;
-	for (size_t at = 1; at < text.len; at++) {
-		if (span_starts(span_from(text, at), SPAN(" (")) &&
-		    starts_arguments(span_from(text, at + 2))) {
-			*symbol = span_head(text, at);
-			find_place(span_from(text, at), frame);
+	for (struct span before, rest = text; span_cut(rest, '(', &before, &rest);) {
+		struct span name = span_head(text, text.len - rest.len - 1);
+
+		if (name.len > 1 && span_ends(name, SPAN(" ")) && starts_arguments(rest)) {
+			*symbol = span_head(name, name.len - 1);
+			find_place(span_from(text, symbol->len), frame);
 			return true;
 		}
 	}

@@ -4,6 +4,8 @@
  */
 #include "formats/text_stacks.h"
 
+#include "base/simd.h"
+
 #define MARGIN 4
 
 struct sample_reader {
@@ -57,7 +59,8 @@ static int leave_to(struct sample_reader *r, size_t depth, struct diag *diag)
 	for (; t->frames.len > depth; r->own_counts.len = --t->frames.len) {
 		int64_t count = vec_last(&r->own_counts);
 
-		if (t->options->drop_waiting && is_waiting(t->sink->profile, vec_last(&t->frames)))
+		if (count > 0 && t->options->drop_waiting &&
+		    is_waiting(t->sink->profile, vec_last(&t->frames)))
 			r->waiting += (uint64_t)count;
 		else if (count > 0 && text_stacks_count(t, count, diag) < 0)
 			return -1;
@@ -65,15 +68,22 @@ static int leave_to(struct sample_reader *r, size_t depth, struct diag *diag)
 	return 0;
 }
 
+/* Cuts at two spaces and the mark. The search is for the mark, since spaces are many. */
 static bool cut_at(struct span text, struct span mark, struct span *before, struct span *after)
 {
-	const char *at = memmem(text.ptr, text.len, mark.ptr, mark.len);
+	struct span rest = text;
 
-	if (!at)
-		return false;
-	*before = span_head(text, (size_t)(at - text.ptr));
-	*after = span_from(text, before->len + mark.len);
-	return true;
+	for (const char *at; (at = span_find(rest, mark));) {
+		struct span head = span_head(text, (size_t)(at - text.ptr));
+
+		rest = span_from(text, head.len + mark.len);
+		if (span_ends(head, SPAN("  "))) {
+			*before = span_head(head, head.len - 2);
+			*after = rest;
+			return true;
+		}
+	}
+	return false;
 }
 
 static int push_frame(struct text_stacks *t, struct span text, struct diag *diag)
@@ -81,9 +91,9 @@ static int push_frame(struct text_stacks *t, struct span text, struct diag *diag
 	struct text_frame frame = { 0 };
 	struct span rest, addresses;
 
-	if (cut_at(text, SPAN("  [0x"), &text, &rest) && span_cut(rest, ']', &addresses, &rest))
+	if (cut_at(text, SPAN("[0x"), &text, &rest) && span_cut(rest, ']', &addresses, &rest))
 		text_frame_locate(&frame, span_trim(rest));
-	if (cut_at(text, SPAN("  (in "), &text, &rest) &&
+	if (cut_at(text, SPAN("(in "), &text, &rest) &&
 	    span_cut_last(rest, ')', &frame.module, &rest)) {
 		if (span_ends(frame.module, SPAN(".dylib")))
 			frame.module.len -= strlen(".dylib");
@@ -94,15 +104,30 @@ static int push_frame(struct text_stacks *t, struct span text, struct diag *diag
 	return text_stacks_push(t, frame, diag);
 }
 
+static size_t indentation(struct span line)
+{
+	size_t at = 0;
+
+	for (; at + SIMD_WIDTH <= line.len; at += SIMD_WIDTH) {
+		bytes16 b = simd_load(line.ptr + at);
+		uint32_t drawn =
+			simd_mask((b == ' ') | (b == '+') | (b == '!') | (b == ':') | (b == '|'));
+
+		if (drawn != UINT16_MAX)
+			return at + (size_t)__builtin_ctz(~drawn);
+	}
+	while (at < line.len && line.ptr[at] && strchr(" +!:|", line.ptr[at]))
+		at++;
+	return at;
+}
+
 static int read_node(struct sample_reader *r, struct span line, struct diag *diag)
 {
 	struct text_stacks *t = &r->text;
 	struct span digits, text;
-	size_t indent = 0, depth;
+	size_t indent = indentation(line), depth;
 	int64_t count;
 
-	while (indent < line.len && line.ptr[indent] && strchr(" +!:|", line.ptr[indent]))
-		indent++;
 	if (!span_cut(span_trim(span_from(line, indent)), ' ', &digits, &text) ||
 	    !span_to_i64(digits, &count) || count < 0)
 		return bad_line(&t->bad, diag, "not a count and a frame: '%.*s'", SPAN_SHOWN(line));

@@ -6,9 +6,15 @@
 enum { MAX_KNOWN_LINES = 1 << 18 };
 
 struct known_line {
-	struct span text;      /* with its line end */
-	uint32_t first, count; /* in line_frames */
-	uint32_t next[2];      /* the lines that lately followed it, or NO_ID */
+	uint32_t first; /* in line_frames; the frame itself if there is just one */
+	uint32_t count;
+};
+
+/* The last frame that had a name. */
+struct known_name {
+	uint32_t file, path, line, flags, function, frame;
+	enum module_kind kind;
+	bool is_set;
 };
 
 static int end_input(struct text_stacks *t, const char *name, struct diag *diag)
@@ -41,10 +47,10 @@ static struct span without_colours(struct span line, struct buffer *plain)
 }
 
 static int read_line(struct text_stacks *t, const struct text_syntax *syntax, struct span line,
-		     struct buffer *plain, struct diag *diag)
+		     struct diag *diag)
 {
-	line = without_colours(line, plain);
-	if (buffer_check(plain, diag) < 0)
+	line = without_colours(line, &t->plain);
+	if (buffer_check(&t->plain, diag) < 0)
 		return -1;
 	if (span_contains(span_trim(line), SPAN("\r")))
 		return bad_line(&t->bad, diag,
@@ -52,107 +58,98 @@ static int read_line(struct text_stacks *t, const struct text_syntax *syntax, st
 	return syntax->read_line(t, line, diag);
 }
 
-static bool starts_with_line(const struct text_stacks *t, struct span text, uint32_t id)
+/* Adds the frames that this line gave before. */
+static int recall_line(struct text_stacks *t, struct known_line line, struct diag *diag)
 {
-	return id != NO_ID && span_starts(text, t->lines.at[id].text);
-}
-
-/* With its line end; empty if it has none. */
-static struct span first_line(struct span text)
-{
-	const char *end = memchr(text.ptr, '\n', text.len);
-
-	return span_head(text, end ? (size_t)(end + 1 - text.ptr) : 0);
-}
-
-/* A frame mostly has a caller that it had lately. A comparison then replaces search and hash. */
-static uint32_t find_line(struct text_stacks *t, struct span text, uint32_t previous)
-{
-	uint32_t none[] = { NO_ID, NO_ID },
-		 *next = previous == NO_ID ? none : t->lines.at[previous].next;
-
-	if (starts_with_line(t, text, next[0]))
-		return next[0];
-	if (starts_with_line(t, text, next[1]))
-		return next[1];
-	uint32_t id = strtab_find(&t->line_texts, first_line(text));
-
-	if (id != NO_ID) {
-		next[1] = next[0];
-		next[0] = id;
-	}
-	return id;
-}
-
-/* Takes the known lines that are at hand. Sets *fresh to the line after them, if that is too. */
-static int recall_lines(struct text_stacks *t, struct input *in, struct span *fresh,
-			struct diag *diag)
-{
-	struct span text, rest;
-
-	if (input_peek(in, 0, &text, diag) < 0)
+	if (vec_reserve(&t->frames, line.count, diag) < 0)
 		return -1;
-	rest = text;
-	for (uint32_t id = NO_ID; (id = find_line(t, rest, id)) != NO_ID;) {
-		const struct known_line *line = &t->lines.at[id];
-
-		in->line++;
-		if (vec_reserve(&t->frames, line->count, diag) < 0 ||
-		    sample_check_depth(t->frames.len + line->count, diag) < 0)
-			return diag_locate(diag, DIAG_LINE, in->name, in->line);
-		for (uint32_t i = 0; i < line->count; i++)
-			t->frames.at[t->frames.len++] = t->line_frames.at[line->first + i];
-		rest = span_from(rest, line->text.len);
-	}
-	input_consume(in, text.len - rest.len);
-	*fresh = first_line(rest);
-	return 0;
+	for (uint32_t i = 0; i < line.count; i++)
+		t->frames.at[t->frames.len++] =
+			line.count == 1 ? line.first : t->line_frames.at[line.first + i];
+	return sample_check_depth(t->frames.len, diag);
 }
 
 /* The line gave the frames from `first` on. */
 static int remember_line(struct text_stacks *t, struct span text, size_t first, struct diag *diag)
 {
-	struct known_line line = { .first = (uint32_t)t->line_frames.len,
-				   .count = (uint32_t)(t->frames.len - first),
-				   .next = { NO_ID, NO_ID } };
+	struct known_line line = { (uint32_t)t->line_frames.len,
+				   (uint32_t)(t->frames.len - first) };
 	uint32_t id;
+	int rc;
 
-	if (text.len == 0 || t->line_frames.len >= MAX_KNOWN_LINES)
+	if (text.len == 0 || t->lines.len + t->line_frames.len >= MAX_KNOWN_LINES)
 		return 0;
-	if (strtab_add(&t->line_texts, text, &id, diag) < 0)
-		return -1;
-	line.text = strtab_get(&t->line_texts, id);
-	for (size_t i = first; i < t->frames.len; i++)
+	if ((rc = strtab_add(&t->line_texts, text, &id, diag)) <= 0)
+		return rc;
+	if (line.count == 1)
+		line.first = t->frames.at[first];
+	for (size_t i = first; line.count > 1 && i < t->frames.len; i++)
 		if (vec_push(&t->line_frames, t->frames.at[i], diag) < 0)
 			return -1;
 	return vec_push(&t->lines, line, diag);
 }
 
-static int read_lines(struct text_stacks *t, const struct text_syntax *syntax, struct input *in,
-		      struct buffer *plain, struct diag *diag)
+/* Returns 0 at the end. at_hand is the same line with its end, or empty if not to be remembered. */
+static int read_new_line(struct text_stacks *t, const struct text_syntax *syntax, struct input *in,
+			 struct span at_hand, struct diag *diag)
 {
-	for (;;) {
-		struct span line, fresh = SPAN("");
-		int rc;
+	size_t depth = t->frames.len;
+	struct span line;
+	int rc = input_line(in, &line, diag);
 
-		if (syntax->takes_frames && syntax->takes_frames(t) &&
-		    recall_lines(t, in, &fresh, diag) < 0)
-			return -1;
-		/* A line that is at hand needs no reading, so fresh stays valid. */
-		if ((rc = input_line(in, &line, diag)) <= 0)
-			return rc;
-		size_t depth = t->frames.len;
+	if (rc <= 0)
+		return rc;
+	rc = read_line(t, syntax, line, diag);
+	if (rc < 0 || (rc == TEXT_FRAME_LINE && remember_line(t, at_hand, depth, diag) < 0))
+		return diag_locate(diag, DIAG_LINE, in->name, in->line);
+	return 1;
+}
 
-		rc = read_line(t, syntax, line, plain, diag);
-		if (rc < 0 || (rc == TEXT_FRAME_LINE && remember_line(t, fresh, depth, diag) < 0))
+/* Takes some of the whole lines that are at hand. They need no reading, so they stay in place. */
+static int read_batch(struct text_stacks *t, const struct text_syntax *syntax, struct input *in,
+		      struct diag *diag)
+{
+	struct span text, lines[STRTAB_BATCH];
+	uint32_t ids[STRTAB_BATCH];
+	size_t count;
+
+	if (input_peek(in, 0, &text, diag) < 0)
+		return -1;
+	if ((count = span_whole_lines(text, lines, STRTAB_BATCH)) == 0)
+		return read_new_line(t, syntax, in, SPAN(""), diag);
+	strtab_find_batch(&t->line_texts, lines, count, ids);
+	for (size_t i = 0; i < count; i++) {
+		bool takes_frames = syntax->takes_frames(t);
+
+		if (!takes_frames || ids[i] == NO_ID) {
+			if (read_new_line(t, syntax, in, takes_frames ? lines[i] : SPAN(""), diag) <
+			    0)
+				return -1;
+			continue;
+		}
+		in->line++;
+		input_consume(in, lines[i].len);
+		if (recall_line(t, t->lines.at[ids[i]], diag) < 0)
 			return diag_locate(diag, DIAG_LINE, in->name, in->line);
 	}
+	return 1;
+}
+
+static int read_lines(struct text_stacks *t, const struct text_syntax *syntax, struct input *in,
+		      struct diag *diag)
+{
+	int rc;
+
+	do
+		rc = syntax->takes_frames ? read_batch(t, syntax, in, diag)
+					  : read_new_line(t, syntax, in, SPAN(""), diag);
+	while (rc > 0);
+	return rc;
 }
 
 int text_stacks_read(struct text_stacks *t, const struct text_syntax *syntax, struct input *in,
 		     const struct read_options *options, struct sink *sink, struct diag *diag)
 {
-	struct buffer plain = { 0 };
 	int rc;
 
 	t->sink = sink;
@@ -160,7 +157,7 @@ int text_stacks_read(struct text_stacks *t, const struct text_syntax *syntax, st
 	t->bad = (struct bad_lines){ .in = in, .skip = options->skip_bad };
 	rc = profile_add_count_column(sink->profile, &t->count_column, diag);
 	if (rc == 0)
-		rc = read_lines(t, syntax, in, &plain, diag);
+		rc = read_lines(t, syntax, in, diag);
 	if (rc == 0 && syntax->finish)
 		rc = syntax->finish(t, diag);
 	if (rc == 0)
@@ -168,42 +165,73 @@ int text_stacks_read(struct text_stacks *t, const struct text_syntax *syntax, st
 	vec_free(&t->frames);
 	vec_free(&t->columns);
 	strtab_free(&t->line_texts);
+	vec_free(&t->names);
 	vec_free(&t->lines);
 	vec_free(&t->line_frames);
 	buffer_free(&t->name);
-	buffer_free(&plain);
+	buffer_free(&t->plain);
 	return rc;
 }
 
 void text_stacks_add_symbol(struct text_stacks *t, struct span symbol)
 {
 	/* Apple's and illumos's demanglers put this after the hash that tells a Rust name. */
-	struct span clone = SPAN(" (.llvm.");
-	const char *at = memmem(symbol.ptr, symbol.len, clone.ptr, clone.len);
+	const char *at = span_find(symbol, SPAN("(.llvm."));
 
-	tidy_symbol(&t->name, at ? span_head(symbol, (size_t)(at - symbol.ptr)) : symbol);
+	if (at && at > symbol.ptr && at[-1] == ' ')
+		symbol.len = (size_t)(at - 1 - symbol.ptr);
+	tidy_symbol(&t->name, symbol);
 }
 
-static int add_optional_string(struct profile *p, struct span text, uint32_t *id, struct diag *diag)
+/* *id is a guess, which saves the search if it is right. */
+static int add_likely_string(struct profile *p, struct span text, uint32_t *id, struct diag *diag)
 {
-	return text.len > 0 ? profile_add_string(p, text, id, diag) : 0;
+	if (text.len == 0)
+		*id = 0;
+	else if (!span_equal(profile_string(p, *id), text))
+		return profile_add_string(p, text, id, diag);
+	return 0;
+}
+
+/* Brings *known up to date. A name mostly comes with the place that it had the last time. */
+static int find_frame(struct profile *p, uint32_t name, struct text_frame given,
+		      struct known_name *known, struct diag *diag)
+{
+	struct known_name was = *known;
+	struct frame frame = { .line = given.line, .flags = given.flags };
+
+	if (add_likely_string(p, given.file, &known->file, diag) < 0 ||
+	    add_likely_string(p, given.module, &known->path, diag) < 0)
+		return -1;
+	if (!was.is_set || known->file != was.file || known->path != was.path ||
+	    given.kind != was.kind) {
+		struct module module = { .path = known->path, .kind = given.kind };
+		struct function function = { .name = name, .file = known->file };
+
+		if (profile_add_module(p, module, &function.module, diag) < 0 ||
+		    profile_add_function(p, function, &known->function, diag) < 0)
+			return -1;
+	} else if (given.line == was.line && given.flags == was.flags) {
+		return 0;
+	}
+	known->is_set = true;
+	known->kind = given.kind;
+	known->line = given.line;
+	known->flags = given.flags;
+	frame.function = known->function;
+	return profile_add_frame(p, frame, &known->frame, diag);
 }
 
 int text_stacks_push(struct text_stacks *t, struct text_frame given, struct diag *diag)
 {
 	struct profile *p = t->sink->profile;
-	struct frame frame = { .line = given.line, .flags = given.flags };
-	struct module module = { .kind = given.kind };
-	struct function function = { 0 };
-	uint32_t id;
+	uint32_t name = 0;
 
 	if (buffer_check(&t->name, diag) < 0 ||
-	    add_optional_string(p, buffer_span(&t->name), &function.name, diag) < 0 ||
-	    add_optional_string(p, given.file, &function.file, diag) < 0 ||
-	    add_optional_string(p, given.module, &module.path, diag) < 0 ||
-	    profile_add_module(p, module, &function.module, diag) < 0 ||
-	    profile_add_function(p, function, &frame.function, diag) < 0 ||
-	    profile_add_frame(p, frame, &id, diag) < 0 || vec_push(&t->frames, id, diag) < 0)
+	    (t->name.len > 0 && profile_add_string(p, buffer_span(&t->name), &name, diag) < 0) ||
+	    (name >= t->names.len && vec_resize(&t->names, (size_t)name + 1, diag) < 0) ||
+	    find_frame(p, name, given, &t->names.at[name], diag) < 0 ||
+	    vec_push(&t->frames, t->names.at[name].frame, diag) < 0)
 		return -1;
 	t->name.len = 0;
 	return sample_check_depth(t->frames.len, diag);

@@ -17,7 +17,10 @@ struct text_stacks {
 	uint32_t count_column;
 	uint64_t cut_short;
 
-	/* Private: the lines that gave frames before. */
+	/* Private. */
+	struct buffer plain;	      /* a line without its colours */
+	VEC(struct known_name) names; /* by string */
+	/* The lines that gave frames before. */
 	struct strtab line_texts;
 	VEC(struct known_line) lines;
 	u32_vec line_frames;

@@ -67,6 +67,12 @@ TEST(map_and_strtab_agree_with_an_array)
 		buffer_add_repeated(&text, '\0', n % 50);
 		buffer_add_repeated(&text, 'x', n / 50);
 		assert_int_equal(strtab_find(&table, buffer_span(&text)), ids[n]);
+		struct span keys[] = { SPAN("absent"), buffer_span(&text) };
+		uint32_t found[COUNT_OF(keys)];
+
+		strtab_find_batch(&table, keys, COUNT_OF(keys), found);
+		assert_int_equal(found[0], NO_ID);
+		assert_int_equal(found[1], ids[n]);
 		assert_int_equal(strtab_add(&table, buffer_span(&text), &id, &diag),
 				 ids[n] == NO_ID);
 		if (ids[n] == NO_ID)
