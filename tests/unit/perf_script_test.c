@@ -259,6 +259,35 @@ TEST(threads_change_neither_order_nor_line_numbers)
 	buffer_free(&place);
 }
 
+/* More lines than the first cache holds, in stacks longer than a batch. */
+TEST(many_lines_that_come_back_are_read_alike)
+{
+	enum { SAMPLES = 1200, DEPTH = 70, FUNCTIONS = 12000 };
+	struct buffer text = { 0 }, want = { 0 };
+	uint64_t seed = 0;
+
+	for (int i = 0; i < SAMPLES; i++) {
+		uint32_t stack[DEPTH];
+
+		buffer_add(&text, SPAN("app 1/2 3.0: 5 cycles:\n"));
+		buffer_add(&want, SPAN("app 1/2 cycles=5:"));
+		for (int d = 0; d < DEPTH; d++) {
+			stack[d] = random_below(&seed, FUNCTIONS);
+			buffer_printf(&text, "\t%16x f%u+0x1 (/bin/app)\n", stack[d], stack[d]);
+		}
+		for (int d = DEPTH; d-- > 0;)
+			buffer_printf(&want, " f%u|", stack[d]);
+		buffer_add(&text, SPAN("\n"));
+		buffer_add(&want, SPAN("\n"));
+	}
+	check(buffer_text(&text), (struct read_options){ .threads = 1 }, false, buffer_text(&want));
+	buffer_add(&text, SPAN("app 1/2 3.0: 5 cycles:\n\t1 f+0x1 (/bin/app)\n\tnonsense\n\n"));
+	check(buffer_text(&text), (struct read_options){ .threads = 1 }, true,
+	      "text:86403: not a frame");
+	buffer_free(&text);
+	buffer_free(&want);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -271,6 +300,7 @@ int main(void)
 		cmocka_unit_test(other_fields_are_no_frames),
 		cmocka_unit_test(modifiers_tell_events_apart),
 		cmocka_unit_test(text_that_is_cut_short_is_refused),
+		cmocka_unit_test(many_lines_that_come_back_are_read_alike),
 		cmocka_unit_test(threads_change_neither_order_nor_line_numbers),
 	};
 

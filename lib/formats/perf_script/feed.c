@@ -101,7 +101,7 @@ static int add_chain(struct script_feed *f, struct span symbol, struct frame_pla
 	do {
 		struct span name = symbol;
 
-		arrow = memmem(symbol.ptr, symbol.len, "->", 2);
+		arrow = span_find(symbol, SPAN("->"));
 		if (arrow) {
 			name.len = (size_t)(arrow - symbol.ptr);
 			symbol = span_from(symbol, name.len + 2);
@@ -173,6 +173,8 @@ static int build_stack(struct script_feed *f, const struct script_scanner *s,
 	size_t depth = 0, shared = f->frames.len;
 	uint32_t source = NO_ID;
 
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(&meanings->lines.at[ids[i]]);
 	while (count-- > 0) {
 		const struct line_meaning *m = &meanings->lines.at[ids[count]];
 

@@ -263,6 +263,37 @@ static int follow_callers(struct script_scanner *s, struct span *text, struct di
 	return 0;
 }
 
+static bool goes_on(const struct script_scanner *s)
+{
+	return s->skip_bad || s->bad_count == 0;
+}
+
+/* Takes the frames with which the text begins, and looks them up together. */
+static int take_frames(struct script_scanner *s, struct span *text, struct diag *diag)
+{
+	struct span lines[STRTAB_BATCH], rest = *text;
+	uint32_t ids[STRTAB_BATCH];
+	size_t count = 0;
+
+	while (s->state == SCAN_IN_SAMPLE && count < STRTAB_BATCH &&
+	       span_starts(rest, SPAN("\t")) && span_whole_lines(rest, &lines[count], 1) > 0)
+		rest = span_from(rest, lines[count++].len);
+	if (count == 0)
+		return 0;
+	strtab_find_batch(&s->line_table, lines, count, ids);
+	for (size_t i = 0; i < count; i++)
+		if (ids[i] != NO_ID)
+			__builtin_prefetch(&s->lines.at[ids[i]]);
+	for (size_t i = 0; i < count && s->state == SCAN_IN_SAMPLE && goes_on(s); i++) {
+		*text = span_from(*text, lines[i].len);
+		s->line_count++;
+		if ((ids[i] == NO_ID && intern_line(s, lines[i], false, &ids[i], diag) < 0) ||
+		    add_line(s, ids[i], lines[i], *text, diag) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 int script_scan(struct script_scanner *s, struct span block, struct diag *diag)
 {
 	struct span line;
@@ -270,9 +301,10 @@ int script_scan(struct script_scanner *s, struct span block, struct diag *diag)
 	s->samples.len = s->line_ids.len = 0;
 	s->lost = s->line_count = s->bad_count = 0;
 	s->header_rest = SPAN("");
-	while ((s->skip_bad || s->bad_count == 0) && span_next_line(&block, &line)) {
+	while (goes_on(s) && span_next_line(&block, &line)) {
 		s->line_count++;
-		if (scan_line(s, line, block, diag) < 0 || follow_callers(s, &block, diag) < 0)
+		if (scan_line(s, line, block, diag) < 0 ||
+		    (s->is_large ? take_frames : follow_callers)(s, &block, diag) < 0)
 			return -1;
 	}
 	return end_sample(s, diag);

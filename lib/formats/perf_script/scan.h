@@ -38,6 +38,7 @@ struct script_scanner {
 	VEC(struct script_frame) frames; /* by line */
 	VEC(struct script_origin) origins;
 	size_t cached_bytes;
+	bool is_large; /* set it once they outgrow the core's cache, to look lines up in batches */
 
 	/* Of the last block. */
 	VEC(struct script_sample) samples;
