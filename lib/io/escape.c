@@ -12,6 +12,41 @@ static void add_escape(struct buffer *out, char c)
 	buffer_add_char(out, letters[strchr(special, c) - special]);
 }
 
+/* How many leading bytes are printable ASCII, and none of the marks. Inlined, they are constants.
+ */
+__attribute__((always_inline)) static inline size_t plain_length(struct span text,
+								 const char *marks)
+{
+	size_t at = 0;
+
+	for (; at < text.len; at += SIMD_WIDTH) {
+		bytes16 c = { 0 }, stops;
+
+		if (text.len - at >= SIMD_WIDTH)
+			c = simd_load(text.ptr + at);
+		else
+			memcpy(&c, text.ptr + at, text.len - at);
+		stops = (c < ' ') | (c == 0x7f);
+#pragma GCC unroll 8
+		for (size_t i = 0; i < strlen(marks); i++)
+			stops |= c == (signed char)marks[i];
+		if (simd_mask(stops) != 0)
+			return at + (size_t)__builtin_ctz(simd_mask(stops));
+	}
+	return at;
+}
+
+/* Moves those bytes from *text to *out. Returns whether any text is left. */
+__attribute__((always_inline)) static inline bool add_plain(struct buffer *out, struct span *text,
+							    const char *marks)
+{
+	size_t plain = plain_length(*text, marks);
+
+	buffer_add(out, span_head(*text, plain));
+	*text = span_from(*text, plain);
+	return text->len > 0;
+}
+
 static bool is_tsv_special(char c)
 {
 	return c == '\t' || c == '\n' || c == '\r' || c == '\\';
@@ -69,7 +104,7 @@ static bool needs_quotes(struct span text)
 {
 	uint32_t c;
 
-	for (size_t i = 0; i < text.len; i++)
+	for (size_t i = plain_length(text, ",\""); i < text.len; i++)
 		if (text.ptr[i] == ',' || text.ptr[i] == '"' || text.ptr[i] == '\r' ||
 		    text.ptr[i] == '\n')
 			return true;
@@ -95,20 +130,20 @@ void escape_csv(struct buffer *out, struct span text)
 
 void escape_visible(struct buffer *out, struct span text)
 {
-	for (size_t i = 0; i < text.len; i++) {
-		unsigned char c = (unsigned char)text.ptr[i];
+	for (; add_plain(out, &text, ""); text = span_from(text, 1)) {
+		unsigned char c = (unsigned char)text.ptr[0];
 
 		if (c < ' ' || c == 0x7f)
 			buffer_printf(out, "\\x%02x", c);
 		else
-			buffer_add_char(out, text.ptr[i]);
+			buffer_add_char(out, text.ptr[0]);
 	}
 }
 
 void escape_json(struct buffer *out, struct span text)
 {
 	buffer_add_char(out, '"');
-	while (text.len > 0) {
+	while (add_plain(out, &text, "\"\\")) {
 		const char *start = text.ptr;
 		uint32_t c = utf8_next(&text);
 
@@ -122,26 +157,12 @@ void escape_json(struct buffer *out, struct span text)
 	buffer_add_char(out, '"');
 }
 
-static bool is_plain_xml(char c)
-{
-	return c >= ' ' && c < 0x7f && c != '<' && c != '>' && c != '&' && c != '"' && c != '\'';
-}
-
 void escape_xml(struct buffer *out, struct span text)
 {
-	while (text.len > 0) {
-		size_t plain = 0;
-		const char *start;
-		uint32_t c;
+	while (add_plain(out, &text, "<>&\"'")) {
+		const char *start = text.ptr;
+		uint32_t c = utf8_next(&text);
 
-		while (plain < text.len && is_plain_xml(text.ptr[plain]))
-			plain++;
-		buffer_add(out, span_head(text, plain));
-		text = span_from(text, plain);
-		if (text.len == 0)
-			break;
-		start = text.ptr;
-		c = utf8_next(&text);
 		if (c == '<' || c == '>')
 			buffer_add(out, c == '<' ? SPAN("&lt;") : SPAN("&gt;"));
 		else if (c == '&' || c == '"')

@@ -96,9 +96,40 @@ TEST(tables_come_in_three_formats)
 	assert_writes(add_table(&out, TABLE_JSON, 0), "[]\n");
 }
 
+TEST(a_mark_is_escaped_at_every_offset)
+{
+	static const struct {
+		void (*escape)(struct buffer *out, struct span text);
+		const char *mark, *escaped, *quote;
+	} cases[] = {
+		{ escape_xml, "'", "&#39;", "" },
+		{ escape_xml, "\303\251<", "\303\251&lt;", "" },
+		{ escape_json, "\\", "\\\\", "\"" },
+		{ escape_json, "\377", "\\ufffd", "\"" },
+		{ escape_csv, "\303\251,", "\303\251,", "\"" },
+		{ escape_visible, "\177", "\\x7f", "" },
+	};
+	const char *filler = "abcdefghijklmnopqrstuvwxyzabcdefghijklmn";
+	struct buffer text = { 0 }, want = { 0 }, out = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		for (int at = 0; at <= (int)strlen(filler); at++) {
+			text.len = want.len = out.len = 0;
+			buffer_printf(&text, "%.*s%s%s", at, filler, cases[i].mark, filler + at);
+			buffer_printf(&want, "%s%.*s%s%s%s", cases[i].quote, at, filler,
+				      cases[i].escaped, filler + at, cases[i].quote);
+			cases[i].escape(&out, buffer_span(&text));
+			assert_span(buffer_span(&out), buffer_text(&want));
+		}
+	buffer_free(&text);
+	buffer_free(&want);
+	buffer_free(&out);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_mark_is_escaped_at_every_offset),
 		cmocka_unit_test(escapes_keep_text_in_one_piece),
 		cmocka_unit_test(any_byte_at_any_place_survives_tsv),
 		cmocka_unit_test(xml_holds_only_what_it_may),
