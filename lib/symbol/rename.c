@@ -168,6 +168,6 @@ void renamer_free(struct renamer *r)
 	for (size_t i = 0; i < r->patterns.len; i++)
 		pattern_free(r->patterns.at[i]);
 	vec_free(&r->patterns);
-	free(r->slots);
+	free(r->cache);
 	buffer_free(&r->remembered);
 }

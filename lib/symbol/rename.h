@@ -21,7 +21,7 @@ struct renamer {
 
 	/* Private. */
 	VEC(struct pattern *) patterns; /* by rule */
-	struct rename_slot *slots;	/* of the words lately met in text */
+	struct rename_cache *cache;	/* of the words lately met in text */
 	struct buffer remembered;
 };
 

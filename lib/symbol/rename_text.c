@@ -6,11 +6,15 @@
 
 enum { SLOTS = 1 << 16, MAX_REMEMBERED = 16 << 20 };
 
-/* A word is remembered when it is met again, so that a list of distinct ones costs no memory. */
 struct rename_slot {
-	uint32_t hash;
 	uint32_t at; /* of the word, which its name follows */
 	uint32_t word_len, name_len;
+};
+
+/* A word is remembered when it is met again, so a list of distinct ones touches only the tags. */
+struct rename_cache {
+	uint16_t tags[SLOTS]; /* of the last word met */
+	struct rename_slot slots[SLOTS];
 };
 
 static void remember(struct renamer *r, struct rename_slot *slot, struct span word,
@@ -21,11 +25,11 @@ static void remember(struct renamer *r, struct rename_slot *slot, struct span wo
 	if (word.len + name.len > MAX_REMEMBERED)
 		return;
 	if (store->len + word.len + name.len > MAX_REMEMBERED) {
-		memset(r->slots, 0, SLOTS * sizeof *r->slots);
+		memset(r->cache->slots, 0, sizeof r->cache->slots);
 		store->len = 0;
 		return;
 	}
-	*slot = (struct rename_slot){ slot->hash, (uint32_t)store->len, (uint32_t)word.len,
+	*slot = (struct rename_slot){ (uint32_t)store->len, (uint32_t)word.len,
 				      (uint32_t)name.len };
 	buffer_add(store, word);
 	buffer_add(store, name);
@@ -34,19 +38,23 @@ static void remember(struct renamer *r, struct rename_slot *slot, struct span wo
 static int add_word(struct renamer *r, struct span word, struct buffer *out, struct diag *diag)
 {
 	uint64_t hash = hash_bytes(word);
-	struct rename_slot *slot = &r->slots[(hash >> 32) % SLOTS];
-	struct span known = span_from(buffer_span(&r->remembered), slot->at);
-	size_t start = out->len;
+	size_t index = (hash >> 32) % SLOTS, start = out->len;
+	struct rename_slot *slot = &r->cache->slots[index];
+	bool met_again = r->cache->tags[index] == (uint16_t)hash;
 
-	if (slot->word_len == word.len && span_starts(known, word)) {
-		buffer_add(out, (struct span){ known.ptr + word.len, slot->name_len });
-		return 0;
+	r->cache->tags[index] = (uint16_t)hash;
+	if (met_again && slot->word_len == word.len) {
+		struct span known = span_from(buffer_span(&r->remembered), slot->at);
+
+		if (span_starts(known, word)) {
+			buffer_add(out, (struct span){ known.ptr + word.len, slot->name_len });
+			return 0;
+		}
 	}
 	if (rename_symbol(r, word, out, diag) < 0)
 		return -1;
-	if (slot->hash == (uint32_t)hash)
+	if (met_again)
 		remember(r, slot, word, span_from(buffer_span(out), start));
-	slot->hash = (uint32_t)hash;
 	return buffer_check(&r->remembered, diag);
 }
 
@@ -169,7 +177,7 @@ static int add_addresses(struct renamer *r, struct span *rest, struct buffer *ou
 
 int rename_text(struct renamer *r, struct span text, struct buffer *out, struct diag *diag)
 {
-	if (!r->slots && !(r->slots = calloc(SLOTS, sizeof *r->slots)))
+	if (!r->cache && !(r->cache = calloc(1, sizeof *r->cache)))
 		return diag_no_memory(diag);
 	if (r->options.binaries && add_addresses(r, &text, out, diag) < 0)
 		return -1;
