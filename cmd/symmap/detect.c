@@ -61,6 +61,8 @@ static bool is_binary(struct span head)
 {
 	size_t controls = 0;
 
+	if (!span_is_binary(head))
+		return false;
 	for (size_t i = 0; i < head.len; i++)
 		controls += (unsigned char)head.ptr[i] < '\a';
 	return controls >= 4 && controls * 100 > head.len;

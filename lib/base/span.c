@@ -1,5 +1,6 @@
 #include "base/span.h"
 
+#include "base/simd.h"
 #include "base/util.h"
 
 int span_compare(struct span a, struct span b)
@@ -105,4 +106,19 @@ size_t span_whole_lines(struct span text, struct span *lines, size_t most)
 		text = span_from(text, lines[count++].len);
 	}
 	return count;
+}
+
+bool span_is_binary(struct span s)
+{
+	size_t at = 0;
+
+	for (; at + SIMD_WIDTH <= s.len; at += SIMD_WIDTH) {
+		bytes16 c = simd_load(s.ptr + at);
+
+		if (simd_mask((c >= 0) & (c < '\t')) != 0)
+			return true;
+	}
+	while (at < s.len && (unsigned char)s.ptr[at] >= '\t')
+		at++;
+	return at < s.len;
 }

@@ -105,6 +105,8 @@ bool span_next(struct span *rest, char separator, struct span *field);
 bool span_next_line(struct span *rest, struct span *line);
 /* The first lines that have a line end, each with it. Returns how many, up to `most`. */
 size_t span_whole_lines(struct span text, struct span *lines, size_t most);
+/* Whether it has a byte below the tab, as text does not. */
+bool span_is_binary(struct span s);
 /* What follows the last slash. */
 struct span span_basename(struct span path);
 /* The whole span must be the number; false on overflow too. */

@@ -20,9 +20,8 @@ static bool recognise(struct span head)
 		if (!span_next_line(&head, &line))
 			return false;
 	while (folded_is_ignored(line));
-	for (size_t i = 0; i < line.len; i++)
-		if ((unsigned char)line.ptr[i] < '\t')
-			return false;
+	if (span_is_binary(line))
+		return false;
 	return (folded_split_weight(line, &stack, &weight) &&
 		ascii_is_digit(weight.ptr[weight.len - 1])) ||
 	       ((whole || head.len == 0) && span_contains(line, SPAN(";")));

@@ -76,24 +76,38 @@ static size_t common_prefix(struct span a, struct span b)
 	return at;
 }
 
+/* Takes them off *rest, which is the end of the stack. */
+static int add_some_frames(struct folded_frames *r, struct profile *profile, struct span stack,
+			   struct span *rest, struct diag *diag)
+{
+	struct span names[STRTAB_BATCH];
+	size_t count = 0;
+
+	if (vec_reserve(&r->frames, STRTAB_BATCH, diag) < 0 ||
+	    vec_reserve(&r->frame_ends, STRTAB_BATCH, diag) < 0)
+		return -1;
+	for (; count < STRTAB_BATCH && span_next(rest, ';', &names[count]); count++)
+		r->frame_ends.at[r->frames.len + count] =
+			(uint32_t)(names[count].ptr + names[count].len - stack.ptr);
+	if (profile_add_named_frames(profile, names, count, r->frames.at + r->frames.len, diag) < 0)
+		return -1;
+	r->frame_ends.len = r->frames.len += count;
+	return sample_check_depth(r->frames.len, diag);
+}
+
 /* Folded files are mostly sorted, so most frames of a line are those of the line before. */
 int folded_read_frames(struct folded_frames *r, struct profile *profile, struct span stack,
 		       struct sample *sample, struct diag *diag)
 {
 	size_t common = common_prefix(stack, buffer_span(&r->previous));
-	struct span rest, name;
-	uint32_t frame;
+	struct span rest;
 
 	while (r->frames.len > 0 && vec_last(&r->frame_ends) >= common)
 		r->frame_ends.len = --r->frames.len;
 	sample->shared = r->frames.len;
 	rest = span_from(stack, r->frames.len > 0 ? vec_last(&r->frame_ends) + 1 : 0);
-	while (span_next(&rest, ';', &name))
-		if (profile_add_named_frame(profile, name, &frame, diag) < 0 ||
-		    vec_push(&r->frames, frame, diag) < 0 ||
-		    vec_push(&r->frame_ends, (uint32_t)(name.ptr + name.len - stack.ptr), diag) <
-			    0 ||
-		    sample_check_depth(r->frames.len, diag) < 0)
+	while (rest.len > 0)
+		if (add_some_frames(r, profile, stack, &rest, diag) < 0)
 			return -1;
 	sample->frames = r->frames.at;
 	sample->depth = r->frames.len;

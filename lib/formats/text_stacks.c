@@ -280,10 +280,5 @@ bool text_frame_locate(struct text_frame *frame, struct span text)
 
 bool text_next_line(struct span *head, struct span *line)
 {
-	if (!span_next_line(head, line))
-		return false;
-	for (size_t i = 0; i < line->len; i++)
-		if ((unsigned char)line->ptr[i] < '\t')
-			return false;
-	return true;
+	return span_next_line(head, line) && !span_is_binary(*line);
 }

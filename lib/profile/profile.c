@@ -147,6 +147,18 @@ int profile_add_named_frame(struct profile *p, struct span name, uint32_t *id, s
 	return 0;
 }
 
+int profile_add_named_frames(struct profile *p, const struct span *names, size_t count,
+			     uint32_t *ids, struct diag *diag)
+{
+	strtab_find_batch(&p->strings, names, count, ids);
+	for (size_t i = 0; i < count; i++) {
+		ids[i] = ids[i] < p->named_frames.len ? p->named_frames.at[ids[i]] - 1 : NO_ID;
+		if (ids[i] == NO_ID && profile_add_named_frame(p, names[i], &ids[i], diag) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 int profile_add_column(struct profile *p, struct span type, struct span unit, uint32_t *id,
 		       struct diag *diag)
 {

@@ -66,6 +66,9 @@ int profile_add_frame(struct profile *p, struct frame frame, uint32_t *id, struc
 void profile_expect_frame(const struct profile *p, const struct frame *frame);
 /* A frame of which only the name is known. */
 int profile_add_named_frame(struct profile *p, struct span name, uint32_t *id, struct diag *diag);
+/* The same for at most STRTAB_BATCH names, which is quicker. */
+int profile_add_named_frames(struct profile *p, const struct span *names, size_t count,
+			     uint32_t *ids, struct diag *diag);
 int profile_add_column(struct profile *p, struct span type, struct span unit, uint32_t *id,
 		       struct diag *diag);
 /* The column "samples" in "count". */

@@ -28,10 +28,7 @@ static bool recognise(struct span head)
 	if (number == 0 || (number < PPROF_FIELDS && number != PPROF_COMMENT &&
 			    type != (is_bytes ? WIRE_BYTES : WIRE_VARINT)))
 		return false;
-	for (size_t i = 0; i < head.len; i++)
-		if ((unsigned char)head.ptr[i] < '\t')
-			return true;
-	return false;
+	return span_is_binary(head);
 }
 
 static int read_label(struct pprof_reader *r, const struct wire_field *field, struct diag *diag)
