@@ -168,6 +168,8 @@ test_version_1_graph_still_answers() {
 	expect_match stdout $'^hot\t30\t0.750000\t'
 	run 0 csgquery top --format tsv --column a "$graph"
 	expect stdout <<<$'3\t3\tleaf\n1\t4\tmain\n0\t3\tmid'
+	run 0 csgquery export --format folded "$graph"
+	expect stdout <<<$'main 10\nmain;mid;leaf 30'
 	run 0 csgquery info --format tsv "$graph"
 	expect_match stdout $'^default_column\t40\tb/n$'
 }

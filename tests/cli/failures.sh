@@ -74,6 +74,16 @@ test_file_size_limit_keeps_the_old_output() {
 	done
 }
 
+test_recording_that_cannot_be_saved_is_trouble() {
+	local status=0
+	mkdir kept
+	echo old >kept/out
+	(ulimit -f 0 && csgrecord -q -o kept/out true 2>&1) | cat >messages || status=$?
+	expect_equal "$status" 2
+	expect_match messages 'kept/out: cannot write'
+	expect_kept
+}
+
 test_full_disk_keeps_the_old_output() {
 	make_inputs
 	unshare -rm mount -t tmpfs none kept 2>/dev/null || skip "cannot mount a tmpfs"

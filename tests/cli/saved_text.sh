@@ -95,6 +95,10 @@ test_results_saved_by_a_spreadsheet() {
 		'3,,context-switches,9807827,100.00,0.000,/sec' '175,,cycles,4807827,49.90,,' >counters
 	same_after counters 'benchstat in' shortened quoted continental
 	expect_match want 'cycles/op'
+	sed -i '3s/.*/175,,cycles,"4,807,827",100.00,0.350,GHz/' counters
+	run 0 benchstat counters
+	expect_no_match stdout cycles
+	expect_match stderr 'counters:3: left out'
 }
 
 run_tests

@@ -83,6 +83,10 @@ static bool parse_event(const struct span *fields, size_t count, struct counter 
 			continue;
 		out->averaged = i > 1 && span_ends(fields[i - 1], SPAN("%"));
 		last = fields[i - 1 - out->averaged];
+		/* A run time with grouped digits is not the end of the event's name. */
+		if (!out->torn && i - out->averaged > 1 && last.len > 0 &&
+		    ascii_is_digit(last.ptr[0]))
+			return false;
 		out->event = span_head(fields[0], last.ptr + last.len - fields[0].ptr);
 		return true;
 	}
