@@ -40,7 +40,7 @@ test_uninstall_removes_all_of_ours_and_nothing_else() {
 }
 
 test_the_package_does_the_main_job() {
-	local sources=("$TESTS"/data/inline/{contexts,unused}.c) cflags
+	local sources=("$TESTS"/data/inline/{contexts,unused}.c) cflags round
 	command -v dpkg-shlibdeps >/dev/null || skip "dpkg-dev is not installed"
 	make -s -C "$SOURCE" deb DISTDIR="$PWD"
 	dpkg-deb -f csgtools_*.deb Depends >depends
@@ -53,10 +53,15 @@ test_the_package_does_the_main_job() {
 	PATH=$PWD/root/usr/bin:$PATH
 	read -ra cflags < <(csginline --cflags --cc gcc)
 	gcc -O2 "${cflags[@]}" -o base "${sources[@]}"
-	csgrecord --route timer -o base.csg ./base 100000000 >before
-	csginline --cc gcc -o pgo base.csg base
+	csgrecord --route timer -o timer.csg ./base 20000000 >before
+	# Where perf_event_open is denied, one run gives too few samples.
+	for round in {1..40}; do
+		csgrecord -F 10000 -o "run$round.csg" ./base 20000000
+		pprof2csg -o base.csg run*.csg
+		! csginline --cc gcc -o pgo base.csg base || break
+	done
 	gcc -O2 @pgo/flags -o advised "${sources[@]}"
-	./advised 100000000 | expect before
+	./advised 20000000 | expect before
 }
 
 test_the_tarball_holds_all_that_a_build_needs() {

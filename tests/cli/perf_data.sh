@@ -65,6 +65,7 @@ test_fork_and_exec() {
 }
 
 test_pipe_form() {
+	need_perf # a skip inside a pipeline would not end the test
 	build gcc -g
 	record -e cpu-clock:u -g -o - ./app | tee piped.data | pprof2csg -o app.csg
 	expect_restored

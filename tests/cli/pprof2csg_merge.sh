@@ -192,13 +192,13 @@ test_the_parallel_recipe_gives_the_same_bytes() {
 	printf '%s\n' in* >list
 	"$merge" local <list
 	cmp local want
-	# Stands in for ssh: it notes the host, and runs the command here.
+	# Stands in for ssh: it notes the host, and runs the command here, with SHELL set as sshd does.
 	cat >mock <<-EOF
 		#!/bin/sh
 		echo "\$1" >>'$PWD/hosts'
 		shift
 		[ "\$1" != -- ] || shift
-		cd / && exec sh -c "\$*"
+		cd / && SHELL=/bin/sh exec sh -c "\$*"
 	EOF
 	chmod +x mock
 	"$merge" spread --ssh "$PWD/mock" --sshlogin 1/one.invalid,1/two.invalid <list
