@@ -137,12 +137,12 @@ test_paths_in_tsv_parse_back() {
 	local verb name='T[struct { A "json:\"a\"" }].f'
 	printf '%s\n' "hot;$name;pkg.(*T).g 100" "cold;$name;other 100" | pprof2csg -o g
 	echo 'main 1' | pprof2csg -o old
-	csgquery contexts --format tsv g | cut -f 5 >contexts
-	csgquery diff --by path --format tsv old g | cut -f 7 >diff
-	csgquery paths --format tsv g | cut -f 2 >paths
+	csgquery contexts --format tsv g | cut -f 5 >contexts.tsv
+	csgquery diff --by path --format tsv old g | cut -f 7 >diff.tsv
+	csgquery paths --format tsv g | cut -f 2 >paths.tsv
 	for verb in contexts diff paths; do
-		expect_match $verb ' -> pkg\.\(\*T\)\.g$'
-		expect_equal "$(csgquery path g <$verb | cut -f 1,2 | sort -u)" $'hot\t100'
+		expect_match $verb.tsv ' -> pkg\.\(\*T\)\.g$'
+		expect_equal "$(csgquery path g <$verb.tsv | cut -f 1,2 | sort -u)" $'hot\t100'
 	done
 }
 
