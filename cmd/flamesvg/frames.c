@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "io/amount.h"
 #include "io/escape.h"
+#include "io/output.h"
 #include "picture.h"
 
 /* Shares of the full width are written as whole numbers of this many parts. */
@@ -238,25 +239,28 @@ static void name_counts(struct painter *painter)
 		   p->style->count_name ? span_of(p->style->count_name) : unit);
 }
 
-void picture_write_frames(struct buffer *out, const struct picture *p, unsigned top)
+int picture_write_frames(struct buffer *out, const struct picture *p, unsigned top,
+			 struct diag *diag)
 {
 	struct painter painter = {
 		.out = out, .picture = p, .top = top, .waker_depth = UINT32_MAX
 	};
 	size_t parentheses = 1;
-	struct diag diag;
+	int rc;
 
 	name_counts(&painter);
-	if (painter.count_name.failed || find_changes(&painter, &diag) < 0)
-		out->failed = true;
+	rc = buffer_check(&painter.count_name, diag) < 0 ? -1 : find_changes(&painter, diag);
 	/* The script finds where a name ends by counting these from the end of its tooltip. */
 	for (size_t i = 0; i < painter.count_name.len; i++)
 		parentheses += painter.count_name.at[i] == '(';
 	buffer_printf(out, "<g id=\"frames\"%s data-parts=\"%.0f\" data-parentheses=\"%zu\">\n",
 		      painter.changes.len > 0 ? " class=\"diff\"" : "", PARTS, parentheses);
-	for (size_t i = 0; i < p->layout->boxes.len && !out->failed; i++)
+	for (size_t i = 0; i < p->layout->boxes.len && rc == 0; i++) {
 		add_frame(&painter, p->layout->boxes.at[i]);
+		rc = p->streams ? output_flush_some(out, diag) : buffer_check(out, diag);
+	}
 	buffer_add(out, SPAN("</g>\n"));
 	buffer_free(&painter.count_name);
 	vec_free(&painter.changes);
+	return rc;
 }

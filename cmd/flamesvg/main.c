@@ -193,8 +193,12 @@ static int draw(const struct stacks *stacks, const struct weights *weights, cons
 		struct diag *diag)
 {
 	struct layout layout = { 0 };
-	struct picture picture = { &o->style, stacks, weights, &layout,
-				   MAX(o->total, weights->total.at[0]) };
+	struct picture picture = { &o->style,
+				   stacks,
+				   weights,
+				   &layout,
+				   MAX(o->total, weights->total.at[0]),
+				   output_is_stdout(o->output) };
 	double steps = o->min_width_is_percent ? 100 : o->style.width - 2 * PICTURE_MARGIN;
 	struct buffer svg = { 0 };
 	int rc = layout_build(&layout, stacks, weights, picture.whole * o->min_width / steps, diag);
@@ -206,10 +210,8 @@ static int draw(const struct stacks *stacks, const struct weights *weights, cons
 		cli_note("only the root is drawn: %s",
 			 layout.is_partial ? "every frame is narrower than --minwidth"
 					   : "the samples have no frames");
-	if (rc == 0) {
-		picture_write(&svg, &picture);
-		rc = buffer_check(&svg, diag);
-	}
+	if (rc == 0)
+		rc = picture_write(&svg, &picture, diag);
 	if (rc == 0)
 		rc = output_save(o->output, buffer_span(&svg), OUTPUT_TEXT, diag);
 	buffer_free(&svg);

@@ -125,7 +125,7 @@ static void add_controls(struct buffer *out, const struct style *style, unsigned
 		PICTURE_MARGIN, bottom, right, bottom);
 }
 
-void picture_write(struct buffer *out, const struct picture *p)
+int picture_write(struct buffer *out, const struct picture *p, struct diag *diag)
 {
 	const struct style *style = p->style;
 	unsigned line = (unsigned)ceil(style->font_size * 1.5), title = line + line / 3;
@@ -140,8 +140,10 @@ void picture_write(struct buffer *out, const struct picture *p)
 		add_heading(out, "subtitle", style->subtitle, title + line, style->font_size);
 	add_controls(out, style, title, bottom);
 	buffer_add(out, SPAN("</g>\n"));
-	picture_write_frames(out, p, top);
+	if (picture_write_frames(out, p, top, diag) < 0)
+		return -1;
 	buffer_add(out, SPAN("<script><![CDATA[\n"));
 	buffer_add(out, span_of(flamesvg_viewer));
 	buffer_add(out, SPAN("]]></script>\n</svg>\n"));
+	return buffer_check(out, diag);
 }

@@ -29,11 +29,13 @@ struct picture {
 	const struct weights *weights;
 	const struct layout *layout;
 	double whole; /* the weight of the full width */
+	bool streams; /* to stdout as it is drawn, so that a large picture is never in memory */
 };
 
-/* Both append to *out, which remembers a failure. */
-void picture_write(struct buffer *out, const struct picture *p);
+/* Both append to *out, which remembers a lack of memory. */
+int picture_write(struct buffer *out, const struct picture *p, struct diag *diag);
 /* top is where the highest row starts. */
-void picture_write_frames(struct buffer *out, const struct picture *p, unsigned top);
+int picture_write_frames(struct buffer *out, const struct picture *p, unsigned top,
+			 struct diag *diag);
 
 #endif

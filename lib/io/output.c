@@ -166,7 +166,7 @@ static int write_compressed(const char *path, struct span content, struct diag *
 
 int output_save(const char *path, struct span content, enum output_kind kind, struct diag *diag)
 {
-	if (!path || strcmp(path, "-") == 0)
+	if (output_is_stdout(path))
 		return write_stream(STDOUT_FILENO, "stdout", content, kind, diag);
 	if (span_ends(span_of(path), SPAN(".zst")))
 		return write_compressed(path, content, diag);
@@ -202,7 +202,7 @@ static int check_path(const char *path, struct diag *diag)
 
 int output_check(const char *path, enum output_kind kind, struct diag *diag)
 {
-	if (!path || strcmp(path, "-") == 0)
+	if (output_is_stdout(path))
 		return write_stream(STDOUT_FILENO, "stdout", SPAN(""), kind, diag);
 	return check_path(path, diag);
 }

@@ -6,6 +6,11 @@
 
 enum output_kind { OUTPUT_TEXT, OUTPUT_BINARY, OUTPUT_PROGRAM };
 
+static inline bool output_is_stdout(const char *path)
+{
+	return !path || strcmp(path, "-") == 0;
+}
+
 /*
  * Writes content to path, or to stdout for NULL or "-". A regular file is replaced in one step,
  * and a name that ends in ".zst" gets it compressed. Binary content is refused by a terminal.

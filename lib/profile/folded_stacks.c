@@ -236,7 +236,7 @@ int folded_stacks_write(const struct folded_stacks *s, struct buffer *out, struc
 
 int folded_stacks_save(const struct folded_stacks *s, const char *path, struct diag *diag)
 {
-	bool to_stdout = !path || strcmp(path, "-") == 0;
+	bool to_stdout = output_is_stdout(path);
 	struct buffer text = { 0 };
 	int rc = write_lines(s, &text, to_stdout, diag);
 
