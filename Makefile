@@ -132,8 +132,11 @@ FUZZ_TARGETS = $(basename $(notdir $(wildcard tests/fuzz/*.c))) spans-evobench s
 	$(addprefix samples-,bpftrace dtrace folded folded-plain gdb perf-script perf.data pprof \
 		sample spinel) \
 	$(addprefix results-,benchmarkdotnet columns go google-benchmark hyperfine perf-stat size)
+FUZZED_symmap = cmd/symmap/detect.c cmd/symmap/folded.c
+FUZZED_command = cmd/benchrun/command.c
 
-$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/support/graphs.o $(LIBRARY)
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $$(call objects,$$(FUZZED_$$*)) \
+	$(call objects,tests/fuzz/shared/*.c tests/support/graphs.c) $(LIBRARY)
 	$(call link,-fsanitize=fuzzer)
 
 fuzz/%: $(BUILD)/fuzzers/$$(firstword $$(subst -, ,$$*)) FORCE

@@ -16,6 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	require(getenv("PERF_BUILDID_DIR") &&
 		debug_file_cache_path(path, sizeof path, kernel.build_id, "kallsyms"));
+	remove(path); /* some file systems flush a file that is rewritten */
 	FILE *file = fopen(path, "w");
 
 	require(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
