@@ -142,6 +142,14 @@ TEST(every_truncation_is_refused)
 		expect_refusal(span_head(message, len), "cut short");
 }
 
+/* That is what follows the comments of a perf script without samples. */
+TEST(nothing_is_not_recognised)
+{
+	static const char before[1];
+
+	assert_null(format_recognise((struct span){ before + 1, 0 }, FORMAT_SAMPLES));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -151,6 +159,7 @@ int main(void)
 		cmocka_unit_test(drop_frames_cuts_the_leaf_end),
 		cmocka_unit_test(contradictions_are_refused),
 		cmocka_unit_test(every_truncation_is_refused),
+		cmocka_unit_test(nothing_is_not_recognised),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

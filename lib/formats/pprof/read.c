@@ -22,6 +22,8 @@ struct pprof_reader {
 /* Protobuf has no magic number, but a profile starts with a field of its own and is not text. */
 static bool recognise(struct span head)
 {
+	if (head.len == 0)
+		return false;
 	unsigned number = (unsigned char)head.ptr[0] >> 3, type = head.ptr[0] & 7;
 	bool is_bytes = number <= PPROF_STRING || number == PPROF_PERIOD_TYPE;
 
