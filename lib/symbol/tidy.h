@@ -14,7 +14,7 @@ struct span tidy_drop_offset(struct span symbol);
 struct span tidy_drop_arguments(struct span symbol);
 /*
  * Appends the name: both of the above, half-demangled legacy Rust repaired, and a Java class
- * without its leading L. It is empty only if symbol is. symbol must not lie in out.
+ * without its leading L. It is empty only if symbol is blank. symbol must not lie in out.
  */
 void tidy_symbol(struct buffer *out, struct span symbol);
 

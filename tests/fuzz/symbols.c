@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct diag diag = { 0 };
 
 	tidy_symbol(&out, text);
-	require((out.len == 0) == (size == 0));
+	require((out.len == 0) == (span_trim(text).len == 0));
 	if (backtrace_find(text, &entry))
 		require(entry.end > text.ptr && entry.end <= text.ptr + size);
 	require_ok(rename_frame(&renamer, text, &out, &diag));
