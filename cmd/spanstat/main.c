@@ -37,7 +37,7 @@ static int render(const struct request *r, const struct summary *summary, struct
 		if (measures >> m & 1)
 			rc = sheet_make(&sheets[count++], r, summary, (enum measure)m, diag);
 	if (rc == 0 && count > 0 && !r->as_benchmarks)
-		render_tables(sheets, count, out);
+		rc = render_tables(sheets, count, out, diag);
 	for (size_t i = 0; i < count; i++) {
 		if (rc == 0 && r->as_benchmarks)
 			render_benchmarks(&sheets[i], out);

@@ -49,8 +49,8 @@ static inline const char *sheet_group_name(const struct sheet_line *line)
 
 bool sheet_line_has_estimate(const struct sheet *sheet, const struct sheet_line *line);
 
-/* In table.c. The sheets are those of one summary. */
-void render_tables(const struct sheet *sheets, size_t count, struct buffer *out);
+/* In table.c. The sheets are those of one summary. A long table for stdout is written in parts. */
+int render_tables(const struct sheet *sheets, size_t count, struct buffer *out, struct diag *diag);
 /* In bench.c. */
 void render_benchmarks(const struct sheet *sheet, struct buffer *out);
 

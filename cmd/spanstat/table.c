@@ -1,6 +1,7 @@
 /* Sheets as text, with a table for each measure, or as one table for other programs. */
 #include "io/amount.h"
 #include "io/escape.h"
+#include "io/output.h"
 #include "sheet.h"
 
 struct layout {
@@ -156,10 +157,11 @@ static bool render_text(const struct sheet *sheet, struct buffer *out)
 	return has_estimate;
 }
 
-void render_tables(const struct sheet *sheets, size_t count, struct buffer *out)
+int render_tables(const struct sheet *sheets, size_t count, struct buffer *out, struct diag *diag)
 {
-	bool has_estimate = false;
+	bool has_estimate = false, streams = output_is_stdout(sheets[0].request->output);
 	struct layout layout;
+	int rc = 0;
 
 	if (sheets[0].request->format == TABLE_TEXT) {
 		for (size_t i = 0; i < count; i++) {
@@ -169,11 +171,15 @@ void render_tables(const struct sheet *sheets, size_t count, struct buffer *out)
 		if (has_estimate)
 			buffer_add(out,
 				   SPAN("~ estimated from scopes that log only every n-th call\n"));
-		return;
+		return 0;
 	}
 	start_table(&layout, &sheets[0]);
 	for (size_t i = 0; i < count; i++)
-		for (size_t j = 0; j < sheets[i].lines.len; j++)
+		for (size_t j = 0; rc == 0 && j < sheets[i].lines.len; j++) {
 			add_line(&layout, &sheets[i], &sheets[i].lines.at[j]);
+			table_move_rows(&layout.table, out);
+			rc = streams ? output_flush_some(out, diag) : 0;
+		}
 	finish_table(&layout, out);
+	return rc;
 }

@@ -152,29 +152,28 @@ static void render_json(const struct table *t, struct buffer *out)
 {
 	struct span rest = buffer_span(&t->cells), cell;
 
-	buffer_add_char(out, '[');
-	while (rest.len > 0) {
+	for (bool is_first = !t->is_begun; rest.len > 0; is_first = false) {
+		buffer_add(out, is_first ? SPAN("[\n{") : SPAN(",\n{"));
 		for (size_t i = 0; i < t->column_count && span_next(&rest, '\n', &cell); i++) {
-			buffer_add(out, i == 0 ? SPAN("\n{") : SPAN(","));
+			buffer_add_repeated(out, ',', i > 0);
 			escape_json(out, span_of(t->columns[i].name));
 			buffer_add_char(out, ':');
 			buffer_add(out, cell);
 		}
-		buffer_add(out, rest.len > 0 ? SPAN("},") : SPAN("}\n"));
+		buffer_add_char(out, '}');
 	}
-	buffer_add(out, SPAN("]\n"));
 }
 
 static void render_csv(const struct table *t, struct buffer *out)
 {
-	for (size_t i = 0; i < t->column_count; i++) {
+	for (size_t i = 0; !t->is_begun && i < t->column_count; i++) {
 		escape_csv(out, span_of(t->columns[i].name));
 		buffer_add_char(out, i + 1 < t->column_count ? ',' : '\n');
 	}
 	buffer_add(out, buffer_span(&t->cells));
 }
 
-void table_finish(struct table *t, struct buffer *out)
+static void render(struct table *t, struct buffer *out)
 {
 	if (t->cells.failed)
 		out->failed = true;
@@ -186,5 +185,20 @@ void table_finish(struct table *t, struct buffer *out)
 		render_csv(t, out);
 	else
 		render_json(t, out);
+	t->is_begun |= t->cells.len > 0;
+	t->cells.len = 0;
+}
+
+void table_move_rows(struct table *t, struct buffer *out)
+{
+	if (t->format != TABLE_TEXT && t->cells.len > 0)
+		render(t, out);
+}
+
+void table_finish(struct table *t, struct buffer *out)
+{
+	render(t, out);
+	if (t->format == TABLE_JSON)
+		buffer_add(out, t->is_begun ? SPAN("\n]\n") : SPAN("[]\n"));
 	buffer_free(&t->cells);
 }

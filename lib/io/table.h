@@ -24,6 +24,7 @@ struct table {
 	/* Private. */
 	struct buffer cells; /* each ends with a newline, except in CSV */
 	size_t cell_count;
+	bool is_begun; /* some rows have been moved out */
 };
 
 void table_add_text(struct table *t, struct span text);
@@ -43,7 +44,9 @@ void table_add_flag(struct table *t, bool value);
 void table_mark_estimate(struct table *t);
 /* A percentage in text, and a fraction otherwise. */
 void table_add_share(struct table *t, int64_t part, int64_t whole);
-/* Appends the table to *out, or marks *out as failed, and frees the cells. */
+/* After a row: appends the rows so far to *out, unless they are text, which must be aligned. */
+void table_move_rows(struct table *t, struct buffer *out);
+/* Appends the rest to *out, or marks *out as failed, and frees the cells. */
 void table_finish(struct table *t, struct buffer *out);
 
 #endif
