@@ -15,19 +15,10 @@ enum { FEW_MATCHES = 6 };
 /* One place where the frames so far occur. */
 struct match {
 	uint32_t frame; /* of the first node */
-	uint32_t first;
-	uint32_t last; /* in the set's endings */
-};
-
-/* What the stacks below a last node weigh. Filled in when first needed, which sets `end`. */
-struct ending {
-	uint32_t node, end;
-	int64_t weight;
+	uint32_t first, last;
 };
 
 struct match_set {
-	struct ending *endings; /* in node order; shared by the paths that end in the same step */
-	uint32_t ending_count;
 	struct match *matches;
 	struct match
 		*callers; /* each match grown by its parent, sorted by frame; NULL until needed */
@@ -60,15 +51,11 @@ static int matches_from_index(struct matcher *m, const struct path_step *step,
 	}
 	out->count = (uint32_t)m->keys.len;
 	out->matches = arena_array(&m->arena, out->count, sizeof *out->matches, diag);
-	out->ending_count = out->count;
-	out->endings = arena_array(&m->arena, out->count, sizeof *out->endings, diag);
-	if (!out->matches || !out->endings ||
-	    sort_u64(m->keys.at, out->count, 0, &m->scratch, diag) < 0)
+	if (!out->matches || sort_u64(m->keys.at, out->count, 0, &m->scratch, diag) < 0)
 		return -1;
-	for (uint32_t i = 0; i < out->count; i++) {
-		out->matches[i] = (struct match){ 0, (uint32_t)m->keys.at[i], i };
-		out->endings[i] = (struct ending){ .node = (uint32_t)m->keys.at[i] };
-	}
+	for (uint32_t i = 0; i < out->count; i++)
+		out->matches[i] =
+			(struct match){ 0, (uint32_t)m->keys.at[i], (uint32_t)m->keys.at[i] };
 	return 0;
 }
 
@@ -95,24 +82,22 @@ static int group_by_caller(struct matcher *m, struct match_set *set, struct diag
 	struct match *callers;
 	uint32_t count = 0;
 
-	if (reserve_keys(m, 2 * (size_t)set->count + 1, diag) < 0)
+	if (reserve_keys(m, (size_t)set->count + 1, diag) < 0)
 		return -1;
-	uint64_t *parents = m->keys.at + set->count + 1;
+	for (uint32_t i = 0; i < set->count; i++) {
+		uint32_t parent = graph_node_parent(g, set->matches[i].first);
 
-	/* Apart, no load waits for another, so their cache misses overlap. */
-	for (uint32_t i = 0; i < set->count; i++)
-		parents[i] = graph_node_parent(g, set->matches[i].first);
-	for (uint32_t i = 0; i < set->count; i++)
-		if (parents[i] != 0)
-			m->keys.at[count++] = pair_of(graph_node_frame(g, (uint32_t)parents[i]), i);
+		if (parent != 0)
+			m->keys.at[count++] = pair_of(graph_node_frame(g, parent), i);
+	}
 	callers = arena_array(&m->arena, count, sizeof *callers, diag);
 	if (!callers || sort_u64(m->keys.at, count, 32, &m->scratch, diag) < 0)
 		return -1;
 	for (uint32_t i = 0; i < count; i++) {
-		uint32_t at = pair_low(m->keys.at[i]);
+		const struct match *match = &set->matches[pair_low(m->keys.at[i])];
 
-		callers[i] = (struct match){ pair_high(m->keys.at[i]), (uint32_t)parents[at],
-					     set->matches[at].last };
+		callers[i] = (struct match){ pair_high(m->keys.at[i]),
+					     graph_node_parent(g, match->first), match->last };
 	}
 	set->callers = callers;
 	return list_groups(m, set, count, diag);
@@ -130,8 +115,6 @@ static int matches_from_callers(struct matcher *m, struct match_set *set,
 {
 	if (!set->groups && group_by_caller(m, set, diag) < 0)
 		return -1;
-	out->endings = set->endings;
-	out->ending_count = set->ending_count;
 	for (uint32_t i = 0; i < step->range_count; i++) {
 		uint32_t first = callers_below(set, step->ranges[i].first);
 
@@ -156,20 +139,14 @@ static int matches_from_callers(struct matcher *m, struct match_set *set,
 /* Drops all sets but *kept, which gets a new id and copies its matches. */
 static int forget_all_but(struct matcher *m, uint32_t *kept, struct diag *diag)
 {
-	const struct match_set *old = &m->sets.at[*kept];
-	struct match_set set = { .count = old->count, .ending_count = old->ending_count };
+	struct match_set set = { .count = m->sets.at[*kept].count };
 	struct arena fresh = { 0 };
 
 	set.matches = arena_array(&fresh, set.count, sizeof *set.matches, diag);
-	set.endings = arena_array(&fresh, set.ending_count, sizeof *set.endings, diag);
-	if (!set.matches || !set.endings) {
-		arena_free(&fresh);
+	if (!set.matches)
 		return -1;
-	}
-	if (set.count > 0) {
-		memcpy(set.matches, old->matches, set.count * sizeof *set.matches);
-		memcpy(set.endings, old->endings, set.ending_count * sizeof *set.endings);
-	}
+	if (set.count > 0)
+		memcpy(set.matches, m->sets.at[*kept].matches, set.count * sizeof *set.matches);
 	arena_free(&m->arena);
 	m->arena = fresh;
 	map_free(&m->extensions);
@@ -253,7 +230,7 @@ static bool any_value(const struct graph_column *column, uint32_t first, uint32_
 	return false;
 }
 
-/* Leaves the ending of each match in m->keys, in order. */
+/* Leaves the last node of each match in m->keys, in order. */
 static int sort_last_nodes(struct matcher *m, const struct match_set *set, struct diag *diag)
 {
 	if (reserve_keys(m, set->count, diag) < 0)
@@ -274,19 +251,15 @@ static int weigh_set(struct matcher *m, struct match_set *set, struct diag *diag
 	if (sort_last_nodes(m, set, diag) < 0)
 		return -1;
 	for (uint32_t i = 0; i < set->count; i++) {
-		struct ending *e = &set->endings[m->keys.at[i]];
+		uint32_t node = (uint32_t)m->keys.at[i], first, end;
 
-		if (e->node < covered_to)
+		if (node < covered_to)
 			continue;
-		if (e->end == 0) {
-			e->end = graph_node_end(g, e->node);
-			e->weight = graph_nodes_weight(g, m->column, e->node, e->end);
-		}
-		covered_to = e->end;
-		sum += (uint64_t)e->weight;
-		set->sampled = set->sampled || e->weight != 0 ||
-			       any_value(column, graph_stacks_before(g, e->node),
-					 graph_stacks_before(g, e->end));
+		covered_to = graph_node_end(g, node);
+		first = graph_stacks_before(g, node);
+		end = graph_stacks_before(g, covered_to);
+		sum += (uint64_t)graph_stacks_weight(column, first, end);
+		set->sampled = set->sampled || any_value(column, first, end);
 	}
 	set->weight = (int64_t)sum;
 	set->weighed = true;
@@ -340,7 +313,7 @@ int matcher_find(struct matcher *m, const struct path_step *steps, size_t count,
 	if (!set || sort_last_nodes(m, set, diag) < 0 || vec_resize(nodes, set->count, diag) < 0)
 		return -1;
 	for (uint32_t i = 0; i < set->count; i++)
-		nodes->at[i] = set->endings[m->keys.at[i]].node;
+		nodes->at[i] = (uint32_t)m->keys.at[i];
 	return 0;
 }
 
