@@ -69,30 +69,6 @@ static void add_flag(struct flagfile *out, const char *flag)
 	flagfile_add(out, flag, SPAN(""), "");
 }
 
-/* Returns whether the compiler has the option, or -1. */
-static int has_option(struct compiler *cc, const char *option, bool is_needed, struct diag *diag)
-{
-	int rc = compiler_accepts(cc, (const char *const[]){ "-mllvm", option, NULL }, diag);
-
-	if (rc == 0 && is_needed)
-		return diag_file(diag, cc->command,
-				 "this compiler is not supported, as it rejects `-mllvm %s`",
-				 option);
-	return rc;
-}
-
-static int add_option(struct compiler *cc, const char *option, bool is_needed, struct flagfile *out,
-		      struct diag *diag)
-{
-	int rc = has_option(cc, option, is_needed, diag);
-
-	if (rc > 0) {
-		add_flag(out, "-mllvm");
-		add_flag(out, option);
-	}
-	return rc;
-}
-
 /*
  * The ordinary inliner runs after our paths are in, and knows no context. Where many paths are
  * lost it must do their work, and gets the limit of -O2.
@@ -108,21 +84,36 @@ static const char *hot_limit(const struct advice *advice)
 static int add_settings(struct compiler *cc, const struct advice *advice, struct flagfile *out,
 			struct diag *diag)
 {
+	enum { MOST = COUNT_OF(settings) + 3 };
+	const char *options[MOST] = { "-force-attribute=f:minsize" }; /* this one is only tried */
+	bool is_needed[MOST] = { true }, accepted[MOST];
 	char cold_limit[64];
+	size_t count = 1;
 
 	for (size_t i = 0; i < COUNT_OF(settings); i++) {
-		const char *option = settings[i].option[advice->goal];
-
-		if (option && add_option(cc, option, settings[i].is_needed, out, diag) < 0)
-			return -1;
+		options[count] = settings[i].option[advice->goal];
+		is_needed[count] = settings[i].is_needed;
+		count += options[count] != NULL;
 	}
 	/* The inliner charges 5 for an instruction, which takes about 4 bytes. */
 	snprintf(cold_limit, sizeof cold_limit, "-inline-cold-callsite-threshold=%" PRIu32,
 		 advice->threshold * 5 / 4);
-	if (add_option(cc, cold_limit, false, out, diag) < 0 ||
-	    add_option(cc, hot_limit(advice), false, out, diag) < 0)
+	options[count++] = cold_limit;
+	options[count++] = hot_limit(advice);
+	if (compiler_sift(cc, "-mllvm", options, count, accepted, diag) < 0)
 		return -1;
-	return has_option(cc, "-force-attribute=f:minsize", true, diag);
+	for (size_t i = 0; i < count; i++) {
+		if (!accepted[i] && is_needed[i])
+			return diag_file(
+				diag, cc->command,
+				"this compiler is not supported, as it rejects `-mllvm %s`",
+				options[i]);
+		if (accepted[i] && i > 0) {
+			add_flag(out, "-mllvm");
+			add_flag(out, options[i]);
+		}
+	}
+	return 0;
 }
 
 static void add_attribute(struct flagfile *out, struct span name, const char *attribute)

@@ -130,6 +130,32 @@ int compiler_accepts(struct compiler *cc, const char *const *flags, struct diag 
 	return rc;
 }
 
+static int accepts_each(struct compiler *cc, const char *before, const char *const *flags,
+			size_t count, struct diag *diag)
+{
+	size_t own_words = cc->words.len;
+	int rc = 0;
+
+	for (size_t i = 0; i < count && rc == 0; i++)
+		rc = add_words(cc, (const char *const[]){ before, flags[i], NULL }, diag);
+	if (rc == 0)
+		rc = compiler_accepts(cc, (const char *const[]){ NULL }, diag);
+	cc->words.len = own_words;
+	return rc;
+}
+
+int compiler_sift(struct compiler *cc, const char *before, const char *const *flags, size_t count,
+		  bool *accepted, struct diag *diag)
+{
+	int all = accepts_each(cc, before, flags, count, diag), rc = all;
+
+	for (size_t i = 0; i < count && rc >= 0; i++) {
+		rc = all ? all : accepts_each(cc, before, flags + i, 1, diag);
+		accepted[i] = rc > 0;
+	}
+	return rc < 0 ? -1 : 0;
+}
+
 void compiler_free(struct compiler *cc)
 {
 	vec_free(&cc->words);

@@ -23,6 +23,12 @@ int compiler_open(struct compiler *cc, const char *command, struct diag *diag);
 bool compiler_macro(const struct compiler *cc, const char *name, uint64_t *value);
 /* 1 if it compiles C with these flags, which end with NULL; 0 if it does not; or -1. */
 int compiler_accepts(struct compiler *cc, const char *const *flags, struct diag *diag);
+/*
+ * Sets accepted[i] to whether it compiles C with `before` and flags[i]. One run answers for all,
+ * unless it rejects some.
+ */
+int compiler_sift(struct compiler *cc, const char *before, const char *const *flags, size_t count,
+		  bool *accepted, struct diag *diag);
 /* 1 if it succeeds with these arguments, 0 if it fails, or -1. Appends its stdout to *said. */
 int compiler_ask(struct compiler *cc, const char *const *arguments, struct buffer *said,
 		 struct diag *diag);

@@ -76,14 +76,17 @@ static uint32_t base_discriminator(uint32_t encoded)
 	return encoded & 0xff;
 }
 
-static int add_if_known(struct compiler *cc, const char *flag, struct flagfile *out,
-			struct diag *diag)
+static int add_known(struct compiler *cc, const char *const *flags, size_t count,
+		     struct flagfile *out, struct diag *diag)
 {
-	int rc = compiler_accepts(cc, (const char *const[]){ "-Werror", flag, NULL }, diag);
+	bool accepted[COUNT_OF(settings)]; /* the longest list */
 
-	if (rc > 0)
-		flagfile_add(out, flag, SPAN(""), "");
-	return rc;
+	if (compiler_sift(cc, "-Werror", flags, count, accepted, diag) < 0)
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		if (accepted[i])
+			flagfile_add(out, flags[i], SPAN(""), "");
+	return 0;
 }
 
 /* GCC measures how many instructions the caller gains, after a first look at the callee's size. */
@@ -99,7 +102,8 @@ static int add_threshold(struct compiler *cc, uint32_t bytes, struct flagfile *o
 		char flag[64];
 
 		(void)snprintf(flag, sizeof flag, "--param=%s=%" PRIu32, limits[i], growth);
-		if (growth > defaults[i] && add_if_known(cc, flag, out, diag) < 0)
+		if (growth > defaults[i] &&
+		    add_known(cc, (const char *const[]){ flag }, 1, out, diag) < 0)
 			return -1;
 	}
 	return 0;
@@ -108,12 +112,10 @@ static int add_threshold(struct compiler *cc, uint32_t bytes, struct flagfile *o
 static int add_settings(struct compiler *cc, const struct advice *advice, struct flagfile *out,
 			struct diag *diag)
 {
-	for (size_t i = 0; i < COUNT_OF(settings); i++)
-		if (add_if_known(cc, settings[i], out, diag) < 0)
-			return -1;
-	for (size_t i = 0; advice->goal == GOAL_SIZE && i < COUNT_OF(size_settings); i++)
-		if (add_if_known(cc, size_settings[i], out, diag) < 0)
-			return -1;
+	if (add_known(cc, settings, COUNT_OF(settings), out, diag) < 0 ||
+	    (advice->goal == GOAL_SIZE &&
+	     add_known(cc, size_settings, COUNT_OF(size_settings), out, diag) < 0))
+		return -1;
 	return add_threshold(cc, advice->threshold, out, diag);
 }
 
