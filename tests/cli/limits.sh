@@ -45,15 +45,15 @@ test_gigabyte_line_is_refused() {
 
 test_graph_is_unpacked_no_further_than_its_header_says() {
 	local packer
+	for packer in gzip zstd; do bomb $packer '\0' <"$DATA/version1.csg" >$packer.in; done
+	{ head -c 16 "$DATA/version1.csg" && printf '\0\0\0\0\0\1\0\0'; } | bomb zstd '\0' >in
 	limit 100
 	for packer in gzip zstd; do
-		bomb $packer '\0' <"$DATA/version1.csg" >in
-		refuses 'bytes follow the graph' csgquery top in
-		refuses 'bytes follow the graph' pprof2csg in
-		run 1 csgquery check in
+		refuses 'bytes follow the graph' csgquery top $packer.in
+		refuses 'bytes follow the graph' pprof2csg $packer.in
+		run 1 csgquery check $packer.in
 		expect_match stdout 'bytes follow the graph'
 	done
-	{ head -c 16 "$DATA/version1.csg" && printf '\0\0\0\0\0\1\0\0'; } | bomb zstd '\0' >in
 	refuses 'limit of 16 GiB' csgquery top in
 }
 
