@@ -143,8 +143,7 @@ static int advise(struct compiler *cc, const struct backend *backend, const stru
 		  struct diag *diag)
 {
 	struct graph graph;
-	struct advice advice = { 0 };
-	struct policy policy = o->policy;
+	struct advice advice = { .policy = o->policy };
 	struct subject subject = o->subject;
 	struct flagfile out = { 0 };
 	bool failed;
@@ -152,10 +151,9 @@ static int advise(struct compiler *cc, const struct backend *backend, const stru
 
 	if (graph_open(&graph, o->graph, diag) < 0)
 		return -1;
-	policy.keeps_copies = backend->keeps_copies;
-	advice_set_policy(&advice, policy);
+	advice.policy.keeps_copies = backend->keeps_copies;
 	subject.demands = *backend->demands;
-	if (policy.has_threshold && subject.demands.min_samples_with_threshold)
+	if (o->policy.has_threshold && subject.demands.min_samples_with_threshold)
 		subject.demands.min_samples = subject.demands.min_samples_with_threshold;
 	failed = advice_study(&advice, &graph, &subject, backend->decode, diag) < 0 ||
 		 backend->decide(&advice, diag) < 0;

@@ -75,7 +75,7 @@ static void add_flag(struct flagfile *out, const char *flag)
  */
 static const char *hot_limit(const struct advice *advice)
 {
-	if (advice->goal == GOAL_SPEED)
+	if (advice->policy.goal == GOAL_SPEED)
 		return "-hot-callsite-threshold=500";
 	return advice->evidence.is_patchy ? "-hot-callsite-threshold=225"
 					  : "-hot-callsite-threshold=100";
@@ -91,13 +91,13 @@ static int add_settings(struct compiler *cc, const struct advice *advice, struct
 	size_t count = 1;
 
 	for (size_t i = 0; i < COUNT_OF(settings); i++) {
-		options[count] = settings[i].option[advice->goal];
+		options[count] = settings[i].option[advice->policy.goal];
 		is_needed[count] = settings[i].is_needed;
 		count += options[count] != NULL;
 	}
 	/* The inliner charges 5 for an instruction, which takes about 4 bytes. */
 	snprintf(cold_limit, sizeof cold_limit, "-inline-cold-callsite-threshold=%" PRIu32,
-		 advice->threshold * 5 / 4);
+		 advice->policy.threshold * 5 / 4);
 	options[count++] = cold_limit;
 	options[count++] = hot_limit(advice);
 	if (compiler_sift(cc, "-mllvm", options, count, accepted, diag) < 0)

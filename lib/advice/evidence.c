@@ -135,8 +135,9 @@ static void estimate_missed(struct evidence *e)
  */
 static void doubt_if_patchy(struct evidence *e, const struct demands *demands)
 {
-	e->is_patchy = e->age != AGE_CURRENT &&
-		       e->samples < (1 - demands->max_unmatched_share) * e->recorded_samples;
+	e->is_patchy = e->is_pruned ||
+		       (e->age != AGE_CURRENT &&
+			e->samples < (1 - demands->max_unmatched_share) * e->recorded_samples);
 	for (size_t i = 0; i < e->lines.len && e->is_patchy; i++)
 		e->lines.at[i].in_doubt = true;
 }
@@ -151,9 +152,6 @@ static void doubt_if_pruned(struct evidence *e)
 		e->graph->pruned > 0 || graph_find_string(e->graph, GRAPH_PRUNED_NAME) != NO_ID;
 	if (!e->is_pruned)
 		return;
-	e->is_patchy = true;
-	for (size_t i = 0; i < e->lines.len; i++)
-		e->lines.at[i].in_doubt = true;
 	for (size_t i = 0; i < e->functions.len; i++) {
 		struct function_evidence *function = &e->functions.at[i];
 
@@ -178,8 +176,8 @@ int evidence_gather(struct evidence *e, const struct graph *graph, const struct 
 	weigh_lines(e);
 	weigh_functions(e);
 	estimate_missed(e);
-	doubt_if_patchy(e, demands);
 	doubt_if_pruned(e);
+	doubt_if_patchy(e, demands);
 	if (e->samples + 0.5 < demands->min_samples)
 		return diag_file(diag, graph->name,
 				 "only %.0f samples fall in %s, and at least %d must; record a few "

@@ -128,6 +128,13 @@ static int add_unsampled_calls(struct explainer *x, uint32_t body, struct diag *
 	return 0;
 }
 
+static int add_body(struct explainer *x, uint32_t function, struct diag *diag)
+{
+	if (start_trail(x, function, diag) < 0)
+		return -1;
+	return advice_vetoes(x->advice) ? 0 : add_function(x, function, diag);
+}
+
 static int add_decisions(struct explainer *x, struct diag *diag)
 {
 	const struct call_paths *paths = &x->advice->paths;
@@ -137,9 +144,7 @@ static int add_decisions(struct explainer *x, struct diag *diag)
 		const struct call_path *path = &paths->all.at[i];
 
 		if (path->parent == NO_ID)
-			rc = start_trail(x, i, diag) < 0 ? -1
-			     : advice_vetoes(x->advice)	 ? 0
-							 : add_function(x, i, diag);
+			rc = add_body(x, i, diag);
 		else if (advice_vetoes(x->advice) ? path->was_inlined
 						  : path->function != NO_ID && path->total > 0)
 			rc = add_call(x, path, &x->trails.at[i], diag);
@@ -160,12 +165,21 @@ static int compare_decisions(const void *left, const void *right)
 	return order ? order : COMPARE(a->outcome, b->outcome);
 }
 
+static int read_rebuilt(struct explainer *x, const char *path, struct diag *diag)
+{
+	struct binary *binary = binary_open(path, diag);
+	int rc = binary ? inlined_read(&x->after, &x->advice->code, binary, path, diag) : -1;
+
+	binary_close(binary);
+	return rc;
+}
+
 int explain_advice(struct explanation *out, const struct advice *advice, const char *binary,
 		   const char *rebuilt, struct diag *diag)
 {
 	struct explainer x = { .out = out, .advice = advice };
-	bool failed = inlined_read(&x.before, &advice->code, binary, diag) < 0 ||
-		      (rebuilt && inlined_read(&x.after, &advice->code, rebuilt, diag) < 0) ||
+	bool failed = inlined_read(&x.before, &advice->code, advice->binary, binary, diag) < 0 ||
+		      (rebuilt && read_rebuilt(&x, rebuilt, diag) < 0) ||
 		      add_decisions(&x, diag) < 0;
 
 	vec_sort(&out->decisions, compare_decisions);

@@ -113,10 +113,10 @@ static int add_settings(struct compiler *cc, const struct advice *advice, struct
 			struct diag *diag)
 {
 	if (add_known(cc, settings, COUNT_OF(settings), out, diag) < 0 ||
-	    (advice->goal == GOAL_SIZE &&
+	    (advice->policy.goal == GOAL_SIZE &&
 	     add_known(cc, size_settings, COUNT_OF(size_settings), out, diag) < 0))
 		return -1;
-	return add_threshold(cc, advice->threshold, out, diag);
+	return add_threshold(cc, advice->policy.threshold, out, diag);
 }
 
 static int write_advice(struct compiler *cc, const struct advice *advice, struct flagfile *out,

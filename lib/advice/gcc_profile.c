@@ -242,7 +242,7 @@ static int write_body(struct writer *w, const struct advice *a, uint32_t id, str
 static int weigh_as_recorded(struct advice *a, struct diag *diag)
 {
 	for (uint32_t depth = 0; paths_weigh(&a->paths, &a->evidence, diag) == 0; depth++) {
-		if (depth == a->context)
+		if (depth == a->policy.context)
 			return paths_weigh_lines(&a->paths, &a->evidence, diag);
 		for (size_t i = 0; i < a->paths.all.len; i++) {
 			struct call_path *call = &a->paths.all.at[i];

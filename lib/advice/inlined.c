@@ -48,16 +48,13 @@ static int compare_calls(const void *a, const void *b)
 	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-int inlined_read(struct inlined *out, const struct code *code, const char *path, struct diag *diag)
+int inlined_read(struct inlined *out, const struct code *code, struct binary *binary,
+		 const char *path, struct diag *diag)
 {
-	struct binary *binary = binary_open(path, diag);
 	int rc;
 
-	if (!binary)
-		return -1;
 	out->code = code;
 	rc = code_walk(binary, add_chains, out, diag);
-	binary_close(binary);
 	if (rc == 0 && out->anywhere.count == 0)
 		return diag_file(diag, path,
 				 "has no debug information on this program's functions; build it "

@@ -14,8 +14,9 @@ struct inlined {
 	struct map in_own_body, anywhere; /* sets of chains */
 };
 
-/* The binary at path may be another build than the one that code describes. */
-int inlined_read(struct inlined *out, const struct code *code, const char *path, struct diag *diag);
+/* The binary, which messages call path, may be another build than the one that code describes. */
+int inlined_read(struct inlined *out, const struct code *code, struct binary *binary,
+		 const char *path, struct diag *diag);
 /*
  * Whether the binary holds a chain that starts at function: in that function's own body or, if it
  * has none, in a copy of it.

@@ -28,7 +28,7 @@ static uint32_t find_host(const struct advice *a, const struct call_path *call)
 
 	for (uint32_t depth = 0; outer->parent != NO_ID; depth++) {
 		outer = &a->paths.all.at[outer->parent];
-		if (depth == a->context || outer->function == call->function)
+		if (depth == a->policy.context || outer->function == call->function)
 			return NO_ID;
 	}
 	return outer->function;
@@ -44,18 +44,18 @@ static bool can_inline(const struct advice *a, const struct call_path *call)
 
 static bool is_kept(const struct advice *a, const struct call_path *call)
 {
-	return a->keeps_copies && call->was_inlined &&
+	return a->policy.keeps_copies && call->was_inlined &&
 	       call->total >= MAX(FEW_SAMPLES, KEPT_COPY_SHARE * a->evidence.samples);
 }
 
 static bool pays_to_inline(const struct advice *a, const struct call_path *call)
 {
-	const struct terms *terms = &terms_of[a->goal];
+	const struct terms *terms = &terms_of[a->policy.goal];
 	double growth = a->code.functions.at[call->function].bytes - CALL_BYTES;
 	double gain = rate_of_entry(&a->evidence, call) *
 		      (call->was_inlined ? terms->was_inlined_bonus : 1);
 
-	if (a->code.functions.at[call->function].bytes <= a->threshold)
+	if (a->code.functions.at[call->function].bytes <= a->policy.threshold)
 		return call->total > 0;
 	if (growth <= 0)
 		return call->total >= terms->min_samples;
@@ -65,7 +65,7 @@ static bool pays_to_inline(const struct advice *a, const struct call_path *call)
 
 bool policy_keeps_copy(const struct advice *a, double rate, double growth)
 {
-	return rate >= growth * terms_of[a->goal].program_price;
+	return rate >= growth * terms_of[a->policy.goal].program_price;
 }
 
 const char *policy_reason(const struct advice *a, const struct call_path *call)
@@ -80,8 +80,8 @@ const char *policy_reason(const struct advice *a, const struct call_path *call)
 		return "recursive or too deep";
 	if (!can_inline(a, call))
 		return "in another unit";
-	return call->self < terms_of[a->goal].min_samples ? "too few samples"
-							  : "too rare for its bytes";
+	return call->self < terms_of[a->policy.goal].min_samples ? "too few samples"
+								 : "too rare for its bytes";
 }
 
 /* Returns whether a decision changed. */
@@ -176,7 +176,7 @@ static int compare_stakes(const void *left, const void *right)
 /* Spends a fixed share of the run time on the functions that have the most bytes for it. */
 static int grade_functions(struct advice *a, struct arena *arena, struct diag *diag)
 {
-	const struct terms *terms = &terms_of[a->goal];
+	const struct terms *terms = &terms_of[a->policy.goal];
 	size_t count = a->code.functions.len;
 	struct stake *stakes = arena_zeroed(arena, count, sizeof *stakes, diag);
 	double spent = 0;
@@ -207,15 +207,6 @@ struct policy policy_default(enum goal goal)
 	return (struct policy){ .goal = goal,
 				.threshold = terms_of[goal].threshold,
 				.context = POLICY_MAX_DEPTH };
-}
-
-void advice_set_policy(struct advice *advice, struct policy policy)
-{
-	advice->goal = policy.goal;
-	advice->threshold = policy.threshold;
-	advice->has_threshold = policy.has_threshold;
-	advice->context = policy.context;
-	advice->keeps_copies = policy.keeps_copies;
 }
 
 int policy_apply(struct advice *advice, struct diag *diag)

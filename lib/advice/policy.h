@@ -26,9 +26,7 @@ enum heat {
 
 /* It must not move. A zeroed one is empty. */
 struct advice {
-	enum goal goal;
-	uint32_t threshold, context; /* as in the policy */
-	bool has_threshold, keeps_copies;
+	struct policy policy;  /* set it before anything is decided */
 	struct binary *binary; /* owned */
 	struct code code;
 	struct evidence evidence;
@@ -43,7 +41,6 @@ struct advice {
 int advice_study(struct advice *advice, const struct graph *graph, const struct subject *subject,
 		 discriminator_decoder *decode, struct diag *diag);
 struct policy policy_default(enum goal goal);
-void advice_set_policy(struct advice *advice, struct policy policy);
 /* Fills in the rest, for a compiler that is told what to inline. */
 int policy_apply(struct advice *advice, struct diag *diag);
 /*

@@ -104,7 +104,7 @@ static int gather(void)
 static void advise(void)
 {
 	assert_ok(gather());
-	advice_set_policy(&advice, policy);
+	advice.policy = policy;
 	assert_ok(policy_apply(&advice, &diag));
 	assert_ok(clang_profile_write(&advice, &profile, &diag));
 }

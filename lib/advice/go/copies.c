@@ -173,7 +173,7 @@ static int find_seen_path(struct reader *r, uint32_t path, uint32_t *seen, struc
 	*seen = NO_ID;
 	if (r->copies->functions.at[all[path].function].is_wrapper)
 		return 0;
-	for (uint32_t site = NO_ID; path != NO_ID && count <= r->advice->context;
+	for (uint32_t site = NO_ID; path != NO_ID && count <= r->advice->policy.context;
 	     site = all[path].site, path = all[path].parent) {
 		if (r->copies->functions.at[all[path].function].is_wrapper)
 			continue;
@@ -201,7 +201,7 @@ static int weigh_node(struct reader *r, uint32_t node, const uint32_t *above, ui
 	uint32_t site = evidence_frame(e, graph_node_parent(e->graph, node)).line;
 
 	ending[0] = frame.line == NO_ID ? NO_ID : e->code->lines.at[frame.line].function;
-	for (size_t k = 0; k <= r->advice->context; k++) {
+	for (size_t k = 0; k <= r->advice->policy.context; k++) {
 		if (k > 0)
 			ending[k] = NO_ID;
 		if (k > 0 && above[k - 1] < known &&
@@ -217,7 +217,7 @@ static int weigh_node(struct reader *r, uint32_t node, const uint32_t *above, ui
 static int weigh(struct reader *r, struct diag *diag)
 {
 	const struct graph *g = r->advice->evidence.graph;
-	size_t known = r->advice->paths.all.len, width = r->advice->context + 1;
+	size_t known = r->advice->paths.all.len, width = r->advice->policy.context + 1;
 	u32_vec endings = { 0 };
 	int rc = vec_resize(&endings, g->node_count * width, diag);
 

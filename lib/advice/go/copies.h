@@ -29,7 +29,7 @@ struct copies {
 
 /*
  * Fills advice->paths with the copies, the real calls, and the sampled calls in any of those. A
- * path has the samples of every stack that holds its last advice->context calls, wherever it
+ * path has the samples of every stack that holds its last advice->policy.context calls, wherever it
  * starts.
  */
 int copies_read(struct copies *copies, struct advice *advice, struct diag *diag);

@@ -56,7 +56,7 @@ int go_table_write(const struct advice *advice, struct buffer *out, struct diag 
 		rows.at[i] = row_of(advice, &advice->paths.all.at[i], rows.at);
 	vec_sort(&rows, compare_rows);
 	buffer_printf(out, "threshold %" PRIu32 "\n",
-		      advice->has_threshold ? advice->threshold : 0);
+		      advice->policy.has_threshold ? advice->policy.threshold : 0);
 	for (const struct row *row = rows.at; row < rows.at + rows.len; row++)
 		if (row->is_reached && (row->rule != RULE_NONE || row->rule_of_rest != RULE_NONE))
 			buffer_printf(out, "%016" PRIx64 " %c %c\n", row->key, row->rule,

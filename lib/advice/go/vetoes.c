@@ -115,7 +115,7 @@ static const char *defence(const struct judge *j, uint32_t id)
 		return "a wrapper";
 	if (go_is_closure(strtab_get(&a->code.names, call->function)))
 		return "a closure";
-	if (a->has_threshold)
+	if (a->policy.has_threshold)
 		return call->total > 0 ? "hot here" : NULL;
 	if (!call->was_inlined && call->total == 0)
 		return NULL;
@@ -197,7 +197,7 @@ static enum rule rule_of_call(const struct judge *j, uint32_t id)
 		return RULE_ALLOW;
 	if (call->was_inlined || call->total > 0)
 		return safe_veto(j, id);
-	/* A call stays one, so that advice on an advised build does not undo itself. */
+	/* A cold call stays one, or advice on an advised build would undo all of itself. */
 	return j->copies.of_path.at[id].is_called &&
 			       (bytes_of_one(j, call->function) <= MAX_CHEAP_BYTES ||
 				a->evidence.functions.at[call->function].ran)
@@ -215,7 +215,7 @@ static enum rule rule_of_rest(const struct judge *j, uint32_t id)
 		return RULE_NONE;
 	if (path->parent != NO_ID && !path->was_inlined)
 		return RULE_NONE;
-	if (!a->has_threshold || !j->accounts.at[id].is_judged ||
+	if (!a->policy.has_threshold || !j->accounts.at[id].is_judged ||
 	    j->copies.of_path.at[id].seen_as != id || has_doubtful_line(a, path->function))
 		return RULE_ALLOW;
 	for (uint32_t i = path->first_child; i != NO_ID; i = a->paths.all.at[i].next_sibling)

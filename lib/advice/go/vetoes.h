@@ -16,7 +16,7 @@ enum rule {
 	RULE_GUARDED = 'g',	   /* or a parameter is an interface or a function */
 };
 
-/* As policy_decide. Gives each path a reason, a rule, and a rule for its calls that are no path. */
+/* As policy_apply. Gives each path a reason, a rule, and a rule for its calls that are no path. */
 int vetoes_decide(struct advice *advice, struct diag *diag);
 
 #endif
