@@ -6,6 +6,7 @@
 #include "symbol/debug_file.h"
 #include "symbol/debug_info.h"
 #include "symbol/demangle.h"
+#include "symbol/frame_table.h"
 
 enum { X86_DWARF_RBP = 6, X86_DWARF_RSP = 7 };
 
@@ -18,8 +19,8 @@ struct binary {
 	struct elf_file file, debug_file;
 	struct elf_symbols symbols;
 	struct debug_info *info;
-	bool tried_info, tried_unwind, omits_lines;
-	Dwarf_CFI *unwind;
+	bool tried_info, tried_eh_frame, tried_debug_frame, omits_lines;
+	struct frame_table eh_frame, debug_frame;
 	source_frame_vec frames;
 	VEC(struct named_function) named; /* by symbol */
 	struct arena arena;
@@ -75,7 +76,8 @@ void binary_close(struct binary *binary)
 {
 	if (!binary)
 		return;
-	dwarf_cfi_end(binary->unwind);
+	frame_table_close(&binary->eh_frame);
+	frame_table_close(&binary->debug_frame);
 	debug_info_close(binary->info);
 	elf_symbols_free(&binary->symbols);
 	elf_file_close(&binary->file);
@@ -220,17 +222,20 @@ static enum frame_state state_of(Dwarf_Frame *frame, unsigned machine)
 
 Dwarf_Frame *binary_call_frame(struct binary *binary, uint64_t address)
 {
-	Dwarf_Frame *frame;
-
-	if (!binary->tried_unwind) {
-		binary->tried_unwind = true;
-		binary->unwind = dwarf_getcfi_elf(binary->file.elf);
+	if (!binary->tried_eh_frame) {
+		binary->tried_eh_frame = true;
+		frame_table_open_eh(&binary->eh_frame, &binary->file);
 	}
-	if (dwarf_cfi_addrframe(binary->unwind, address, &frame) == 0 ||
-	    (binary->info &&
-	     dwarf_cfi_addrframe(debug_info_call_frames(binary->info), address, &frame) == 0))
+	Dwarf_Frame *frame = frame_table_row(&binary->eh_frame, address);
+
+	if (frame || !binary->info)
 		return frame;
-	return NULL;
+	if (!binary->tried_debug_frame) {
+		binary->tried_debug_frame = true;
+		frame_table_open_debug(&binary->debug_frame, dwarf_file(binary),
+				       debug_info_dwarf(binary->info));
+	}
+	return frame_table_row(&binary->debug_frame, address);
 }
 
 enum frame_state binary_frame_state(struct binary *binary, uint64_t address)

@@ -59,7 +59,7 @@ int binary_locate(struct binary *binary, uint64_t address, struct source_locatio
 
 /*
  * The row for address of .eh_frame or, once the DWARF is loaded, of .debug_frame. The caller frees
- * it. NULL if there is none.
+ * it. NULL if there is none, or its entry is damaged.
  */
 Dwarf_Frame *binary_call_frame(struct binary *binary, uint64_t address);
 

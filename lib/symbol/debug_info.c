@@ -397,9 +397,9 @@ int debug_info_open(struct debug_info **out, const struct elf_file *file, bool w
 	return status;
 }
 
-Dwarf_CFI *debug_info_call_frames(struct debug_info *info)
+Dwarf *debug_info_dwarf(const struct debug_info *info)
 {
-	return dwarf_getcfi(info->dwarf);
+	return info->dwarf;
 }
 
 void debug_info_close(struct debug_info *info)

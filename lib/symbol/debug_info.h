@@ -17,8 +17,8 @@ int debug_info_open(struct debug_info **out, const struct elf_file *file, bool w
 		    struct diag *diag);
 /* Accepts NULL. */
 void debug_info_close(struct debug_info *info);
-/* The tables of .debug_frame, borrowed, or NULL. */
-Dwarf_CFI *debug_info_call_frames(struct debug_info *info);
+/* Borrowed until debug_info_close. */
+Dwarf *debug_info_dwarf(const struct debug_info *info);
 /*
  * Replaces *frames with the chain at address, outermost first, and lowers *end to where the answer
  * stops holding. Where DWARF has a line but no function, that is one frame whose function is NULL.

@@ -1,4 +1,5 @@
-/* Unwinding through arm64 frames and x86-64 PLTs, and JIT maps against brute force. */
+/* Unwinding through arm64 frames and x86-64 PLTs, damaged tables, and JIT maps against brute force.
+ */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -100,6 +101,61 @@ TEST(x86_64_plt)
 		skip();
 }
 
+/* Two functions, of which the first has these directives. */
+static struct binary *link_with(const char *directives, const char *section, const char *flags)
+{
+	struct buffer command = { 0 };
+
+	buffer_printf(
+		&command,
+		"printf '%%s\\n' '.cfi_sections %s' odd: .cfi_startproc nop %s nop .cfi_endproc "
+		"plain: .cfi_startproc nop .cfi_endproc | "
+		"cc -g -shared -nostdlib %s -x assembler -",
+		section, directives, flags);
+	struct binary *binary = binaries_build(buffer_text(&command));
+
+	buffer_free(&command);
+	return binary;
+}
+
+/* A bit for each of the two functions whose last byte has a row. */
+static int rows_in(struct binary *binary)
+{
+	struct source_location location;
+	struct diag diag = { 0 };
+	size_t count;
+	const struct symbol *functions = binary_symbols(binary, &count);
+	int found = 0;
+
+	assert_int_equal(count, 2);
+	assert_ok(binary_locate(binary, functions->address, &location, &diag));
+	for (size_t i = 0; i < count; i++) {
+		Dwarf_Frame *row =
+			binary_call_frame(binary, functions[i].address + functions[i].size - 1);
+
+		found |= (row != NULL) << i;
+		free(row);
+	}
+	binary_close(binary);
+	return found;
+}
+
+TEST(entries_that_would_fill_memory_have_no_rows)
+{
+	const char *usual = "'.cfi_undefined 100' .cfi_remember_state";
+	const char *huge_register = "'.cfi_undefined 1000000'";
+	const char *many_states = "'.rept 1000' .cfi_remember_state .endr";
+	const char *no_index = "-Wl,--no-eh-frame-hdr", *packed = "-gz";
+
+	assert_int_equal(rows_in(link_with(usual, ".eh_frame", "")), 3);
+	assert_int_equal(rows_in(link_with(huge_register, ".eh_frame", "")), 2);
+	assert_int_equal(rows_in(link_with(many_states, ".eh_frame", "")), 2);
+	assert_int_equal(rows_in(link_with(usual, ".eh_frame", no_index)), 3);
+	assert_int_equal(rows_in(link_with(huge_register, ".eh_frame", no_index)), 0);
+	assert_int_equal(rows_in(link_with(usual, ".debug_frame", packed)), 3);
+	assert_int_equal(rows_in(link_with(huge_register, ".debug_frame", packed)), 0);
+}
+
 static void check_random_map(uint64_t *seed)
 {
 	enum { SPACE = 200, LONGEST = 40 };
@@ -144,6 +200,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(arm64_steps),
 		cmocka_unit_test(x86_64_plt),
+		cmocka_unit_test(entries_that_would_fill_memory_have_no_rows),
 		cmocka_unit_test(later_entries_of_a_jit_map_win),
 	};
 
