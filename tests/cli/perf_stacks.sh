@@ -60,7 +60,8 @@ test_realigned_stack() {
 
 test_stack_beyond_the_copy_is_cut_short() {
 	build gcc unwinding
-	record dwarf -F 20000 ./app deep
+	# The warning takes 100 samples. So many small ones fit in the buffer, however late perf reads it.
+	record dwarf,1024 ./app deep-and-long
 	expect_all ';spin ' '^app;deep;spin '
 	expect_match stderr 'do not reach their root; copy more of each'
 	record dwarf,32768 ./app deep

@@ -1,4 +1,4 @@
-/* Spends its time where unwinding is hard. The argument is "signal", "plt", "aligned" or "deep". */
+/* Spends its time where unwinding is hard. The argument names one of the jobs in main. */
 #include <alloca.h>
 #include <signal.h>
 #include <string.h>
@@ -46,14 +46,15 @@ static KEPT void aligned(void)
 	sink += (unsigned long)(fixed[0] + varying[0]);
 }
 
-static KEPT void deep(void)
+static KEPT void deep(int rounds)
 {
 	volatile char large[20000];
 
 	/* The kernel stops copying at a page that was never touched. */
 	for (size_t i = 0; i < sizeof large; i++)
 		large[i] = 1;
-	spin();
+	while (rounds-- > 0)
+		spin();
 	sink += (unsigned long)large[size];
 }
 
@@ -68,6 +69,8 @@ int main(int argc, char **argv)
 	if (strcmp(job, "aligned") == 0)
 		aligned();
 	if (strcmp(job, "deep") == 0)
-		deep();
+		deep(1);
+	if (strcmp(job, "deep-and-long") == 0)
+		deep(10);
 	return 0;
 }
