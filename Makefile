@@ -132,7 +132,8 @@ FUZZ_TARGETS = $(basename $(notdir $(wildcard tests/fuzz/*.c))) spans-evobench s
 	$(addprefix samples-,bpftrace dtrace folded folded-plain gdb perf-script perf.data pprof \
 		sample spinel) \
 	$(addprefix results-,benchmarkdotnet columns go google-benchmark hyperfine perf-stat size)
-FUZZED_symmap = cmd/symmap/detect.c cmd/symmap/folded.c
+FUZZED_symmap = cmd/symmap/detect.c cmd/symmap/folded.c cmd/symmap/text.c
+FUZZED_mappings = lib/preload/mappings.c lib/preload/channel.c cmd/csgrecord/running.c
 FUZZED_command = cmd/benchrun/command.c
 
 $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $$(call objects,$$(FUZZED_$$*)) \

@@ -49,25 +49,26 @@ static bool is_reported(uint64_t address)
 	return false;
 }
 
-/* Also passes the separator that follows. */
-static uint64_t take_hex(const char **text)
+/* Reads from *at in the line, and also passes the separator that follows. */
+static uint64_t take_hex(size_t *at, size_t size)
 {
 	uint64_t value = 0;
 
-	for (char c; (c = *(*text)++) >= '0';)
+	for (char c; *at < size && (c = known.line[*at]) >= '0'; ++*at)
 		value = value * 16 + (uint64_t)(c <= '9' ? c - '0' : c - 'a' + 10);
+	++*at;
 	return value;
 }
 
 /* A line starts as in "55d0c000-55d0d000 r-xp". */
 static void report_line(struct channel *channel, size_t size)
 {
-	const char *rest = known.line;
 	struct range range = { 0 };
+	size_t at = 0;
 
-	range.start = take_hex(&rest);
-	range.end = take_hex(&rest);
-	if (rest[2] != 'x' || known.count == MOST_RANGES)
+	range.start = take_hex(&at, size);
+	range.end = take_hex(&at, size);
+	if (at + 2 >= size || known.line[at + 2] != 'x' || known.count == MOST_RANGES)
 		return;
 	for (size_t i = 0; i < size; i++)
 		range.line_hash = range.line_hash * 1000003 + (unsigned char)known.line[i];
@@ -85,15 +86,10 @@ static void report_line(struct channel *channel, size_t size)
 }
 
 /* By bare system calls, because those of libc are points at which a thread may be cancelled. */
-static void scan(struct channel *channel)
+static void report_new(struct channel *channel, long fd)
 {
-	long fd = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
 	size_t size = 0;
 
-	if (fd < 0)
-		fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return;
 	for (long got; (got = syscall(SYS_read, fd, known.chunk, sizeof known.chunk)) > 0;)
 		for (long i = 0; i < got; i++) {
 			if (known.chunk[i] == '\n') {
@@ -103,6 +99,23 @@ static void scan(struct channel *channel)
 				known.line[size++] = known.chunk[i];
 			}
 		}
+}
+
+void mappings_report_all(struct channel *channel, int fd)
+{
+	known.count = 0;
+	report_new(channel, fd);
+}
+
+static void scan(struct channel *channel)
+{
+	long fd = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return;
+	report_new(channel, fd);
 	syscall(SYS_close, fd);
 }
 

@@ -15,5 +15,7 @@ void mappings_start(void);
 void mappings_invalidate(void);
 /* Reports what is needed to make sense of a stack. Call it with signals blocked. */
 void mappings_cover(struct channel *channel, const uint64_t *frames, size_t count);
+/* For fuzzing: reports each line of code in a file like /proc/self/maps. It takes no lock. */
+void mappings_report_all(struct channel *channel, int fd);
 
 #endif

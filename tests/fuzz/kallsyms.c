@@ -1,4 +1,4 @@
-/* Any bytes as the copy of kallsyms in perf's cache, which PERF_BUILDID_DIR must name. */
+/* Any bytes as the kernel's notes, and as kallsyms in the cache that PERF_BUILDID_DIR names. */
 #include <limits.h>
 
 #include "fuzz.h"
@@ -23,5 +23,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (uint64_t address = 0x800; address < 0x4000; address += 0x800)
 		require_ok(kernel_name_at(&kernel, address, &name, &diag));
 	kernel_free(&kernel);
+	build_id_from_notes(kernel.build_id, data, size);
 	return 0;
 }
