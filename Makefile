@@ -135,6 +135,7 @@ FUZZ_TARGETS = $(basename $(notdir $(wildcard tests/fuzz/*.c))) spans-evobench s
 FUZZED_symmap = cmd/symmap/detect.c cmd/symmap/folded.c cmd/symmap/text.c
 FUZZED_mappings = lib/preload/mappings.c lib/preload/channel.c cmd/csgrecord/running.c
 FUZZED_command = cmd/benchrun/command.c
+FUZZED_results = cmd/benchstat/render_*.c $(addprefix cmd/benchstat/,cells.c grid.c view.c)
 
 $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $$(call objects,$$(FUZZED_$$*)) \
 	$(call objects,tests/fuzz/shared/*.c tests/support/graphs.c) $(LIBRARY)
