@@ -20,10 +20,15 @@ SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DCSG_VERSION=\"$(V
 	-Ilib -Icmd -Itests $(CPPFLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -pthread -ffp-contract=off $(SANITIZE_FLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(SANITIZE_FLAGS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
-LIBS = -ldw -lelf -liberty -lpcre2-8 -ljansson -lpfm -lxxhash -ldeflate -lzstd -lz -lm $(LDLIBS)
+PACKAGED = -ldw -lelf -liberty -lpcre2-8 -ljansson -lpfm -lxxhash -ldeflate -lzstd -lz
+LIBS = $(PACKAGED) -lm $(LDLIBS)
+# To load those takes longer than a small job does, so the programs take in their archives where
+# these are installed. SHARED=1 never does.
+ARCHIVES = -Wl,--push-state,-Bstatic $(PACKAGED) -llzma -lbz2 -Wl,--pop-state -lm $(LDLIBS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
-BINARIES = $(patsubst cmd/%/main.c,$(BUILD)/bin/%,$(wildcard cmd/*/main.c))
+BIN = $(BUILD)/bin
+BINARIES = $(patsubst cmd/%/main.c,$(BIN)/%,$(wildcard cmd/*/main.c))
 LIBRARY = $(BUILD)/libcsgtools.a
 # csgrecord looks for it at this place relative to itself, here and when installed.
 PRELOAD = $(BUILD)/lib/csgtools/csgrecord-timer.so
@@ -52,10 +57,12 @@ all: $(BINARIES) $(PRELOAD) $(PUBLIC_FILES)
 setup:
 	packaging/setup
 
-# Changes only when the flags do, and is made first, so that `make -j setup check` waits.
-$(BUILD)/flags: FORCE | $(filter setup,$(MAKECMDGOALS))
+# They change only when the flags do, and are made first, so that `make -j setup check` waits.
+$(BUILD)/flags: private FLAGS = $(COMPILE) $(LINK) $(LIBS)
+$(BIN).flags: private FLAGS = SHARED=$(SHARED)
+$(BUILD)/flags $(BIN).flags: FORCE | $(filter setup,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
-	@echo $(COMPILE) $(LINK) $(LIBS) | cmp -s - $@ || echo $(COMPILE) $(LINK) $(LIBS) >$@
+	@echo $(FLAGS) | cmp -s - $@ || echo $(FLAGS) >$@
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -104,12 +111,15 @@ define link
 	$(call show,LD)$(LINK) -o $@ $^ $(1) $(LIBS)
 endef
 
-$(BUILD)/bin/%: $$(call objects,cmd/$$*/*.c) $(CLI) $(LIBRARY)
-	$(call link)
+$(BIN)/%: $$(call objects,cmd/$$*/*.c) $(CLI) $(LIBRARY) $(BIN).flags
+	@mkdir -p $(@D)
+	$(call show,LD)$(if $(SHARED),,$(LINK) -o $@ $(filter %.o %.a,$^) $(ARCHIVES) 2>/dev/null ||) \
+		$(LINK) -o $@ $(filter %.o %.a,$^) $(LIBS)
 
 # What benchrun has written to counts in the peak memory of its commands, and relocating the tables
 # of libpfm would write to a megabyte.
-$(BUILD)/bin/benchrun: private LIBS := -no-pie -Wl,-z,now $(subst -lpfm,-l:libpfm.a,$(LIBS))
+$(BIN)/benchrun: private LINK += -no-pie -Wl,-z,now
+$(BIN)/benchrun: private LIBS := $(subst -lpfm,-l:libpfm.a,$(LIBS))
 
 $(BUILD)/bench-tools/scope_cost: $(BUILD)/lib/libcsgprobe.a
 $(BUILD)/bench-tools/%: $(BUILD)/obj/bench/tools/%.o $(CLI) $(LIBRARY)
