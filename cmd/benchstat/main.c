@@ -1,6 +1,7 @@
 /* benchstat: compare measurements. */
 #include <stdio.h>
 
+#include "base/memory.h"
 #include "cli.h"
 #include "inputs.h"
 #include "io/output.h"
@@ -72,6 +73,7 @@ int main(int argc, char **argv)
 	int status;
 
 	cli_start("benchstat", "", &diag);
+	memory_prefer_huge_heap();
 	status = options_parse(&r.options, argc, argv, &diag) < 0 ? -1 : compare(&r, &diag);
 	gating_free(&r.options.gating);
 	grouping_free(r.grouping);

@@ -1,6 +1,7 @@
 /* The frames: each is a group of a tooltip, a rectangle and, if it fits, a label. */
 #include <math.h>
 
+#include "base/real.h"
 #include "base/utf8.h"
 #include "io/amount.h"
 #include "io/escape.h"
@@ -79,7 +80,7 @@ static void add_amount(const struct painter *painter, double weight)
 	else if (painter->count_name.len > 0)
 		add_count(painter->out, weight);
 	else
-		amount_add(painter->out, llround(weight), p->weights->unit);
+		amount_add(painter->out, real_round(weight), p->weights->unit);
 }
 
 static void add_share(const struct painter *painter, double weight)

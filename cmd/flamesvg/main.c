@@ -3,6 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "cli.h"
 #include "formats/formats.h"
 #include "io/output.h"
@@ -253,6 +254,7 @@ int main(int argc, char **argv)
 	int rc;
 
 	cli_start("flamesvg", usage, &diag);
+	memory_prefer_huge_heap();
 	rc = parse_options(argc, argv, &options, &diag);
 	if (rc == 0)
 		rc = convert(argv + optind, (size_t)(argc - optind), &options, &diag);

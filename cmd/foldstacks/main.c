@@ -1,4 +1,5 @@
 /* foldstacks: any stacks in, folded stacks out. */
+#include "base/memory.h"
 #include "cli.h"
 #include "formats/formats.h"
 #include "profile/folder.h"
@@ -267,6 +268,7 @@ int main(int argc, char **argv)
 	int rc;
 
 	cli_start("foldstacks", usage, &diag);
+	memory_prefer_huge_heap();
 	rc = parse_options(argc, argv, &options, &diag);
 	if (rc == 0)
 		rc = fold(argv + optind, (size_t)(argc - optind), &options, &diag);

@@ -1,7 +1,6 @@
 /* pprof2csg: profiles or graphs in, one merged graph out. */
-#include <malloc.h>
-#include <math.h>
-
+#include "base/memory.h"
+#include "base/real.h"
 #include "cli.h"
 #include "merge.h"
 
@@ -52,7 +51,7 @@ struct options {
 static struct ratio parse_factor(const char *text)
 {
 	double factor = cli_real("--scale", text, -FACTOR_PARTS, FACTOR_PARTS);
-	struct ratio ratio = { llround(factor * FACTOR_PARTS), FACTOR_PARTS };
+	struct ratio ratio = { real_round(factor * FACTOR_PARTS), FACTOR_PARTS };
 
 	if (ratio.numerator == 0)
 		cli_usage_error("--scale %s would leave nothing", text);
@@ -146,11 +145,8 @@ int main(int argc, char **argv)
 	struct diag diag;
 	int rc;
 
-	/* Laying out the graph then reuses the pages of the input, and need not fault in new ones.
-	 */
-	mallopt(M_MMAP_THRESHOLD, 32 << 20);
-	mallopt(M_TRIM_THRESHOLD, 256 << 20);
 	cli_start("pprof2csg", usage, &diag);
+	memory_prefer_huge_heap();
 	rc = parse_options(argc, argv, &options, &merge, &diag);
 	if (rc == 0)
 		rc = convert(argv + optind, (size_t)(argc - optind), &options, &merge, &diag);

@@ -1,4 +1,5 @@
 /* spanstat: statistics of timed scopes. */
+#include "base/memory.h"
 #include "cli.h"
 #include "inputs.h"
 #include "io/output.h"
@@ -87,6 +88,7 @@ int main(int argc, char **argv)
 	int rc;
 
 	cli_start("spanstat", request_usage, &diag);
+	memory_prefer_huge_heap();
 	rc = request_parse(&request, argc, argv, &diag);
 	if (rc == 0)
 		rc = run(&request, argv + optind, (size_t)(argc - optind), &diag);

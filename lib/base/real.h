@@ -14,6 +14,15 @@ void buffer_add_fixed(struct buffer *b, double value, int decimals);
 /* A change, such as "+1.25%". */
 void buffer_add_signed_percent(struct buffer *b, double percent);
 
+/* llround, for a value that fits. It spares a program the loading of libm. */
+static inline int64_t real_round(double value)
+{
+	int64_t whole = (int64_t)value;
+	double rest = value - (double)whole;
+
+	return whole + (rest >= 0.5) - (rest <= -0.5);
+}
+
 enum real_status { REAL_OK, REAL_INVALID, REAL_OUT_OF_RANGE };
 
 /*
