@@ -2,7 +2,7 @@
 #ifndef CSG_BENCH_CELLS_H
 #define CSG_BENCH_CELLS_H
 
-#include "base/map.h"
+#include "base/pair_ids.h"
 #include "bench/filter.h"
 #include "bench/grouping.h"
 #include "bench/projection.h"
@@ -10,10 +10,12 @@
 enum axis { AXIS_TABLE, AXIS_ROW, AXIS_COLUMN, AXIS_RESIDUE, AXIS_IGNORED, AXIS_COUNT };
 
 struct cell {
-	VEC(double) samples;
+	double first;		       /* its only sample, as of a size, needs no allocation */
+	VEC(double) samples;	       /* empty until there are two */
 	uint32_t tuples[AXIS_IGNORED]; /* of its first result */
 	uint32_t unit;		       /* in kept_units */
 	uint32_t variant;	       /* the head of its list in `variants`, or NO_ID */
+	bool is_filled;
 };
 
 /* Another residue than a cell's first. */
@@ -60,7 +62,7 @@ struct grouping {
 	struct strtab facts;		/* "UNIT KEY" */
 	VEC(struct span) fact_values;
 
-	struct map series_ids, route_ids, column_ids, table_ids, cell_ids;
+	struct pair_ids series_ids, route_ids, column_ids, table_ids, cell_ids;
 	VEC(struct series) series;
 	VEC(struct route) routes;
 	VEC(struct cell) cells;

@@ -1,4 +1,3 @@
-#include "base/sort.h"
 #include "bench/cells.h"
 #include "bench/unit.h"
 
@@ -66,15 +65,6 @@ static int describe_unit(struct record_sink *sink, struct span unit, struct span
 	return 1;
 }
 
-/* Gives each pair a dense id. Returns 1 if it is new, else 0; or -1. */
-static int number_pair(struct map *map, uint32_t a, uint32_t b, uint32_t *id, struct diag *diag)
-{
-	if ((*id = map_get(map, pair_of(a, b))) != NO_ID)
-		return 0;
-	*id = (uint32_t)map->count;
-	return map_put(map, pair_of(a, b), *id, diag) < 0 ? -1 : 1;
-}
-
 static int find_context(struct grouping *g, struct diag *diag)
 {
 	g->scratch.len = 0;
@@ -89,14 +79,13 @@ static int find_context(struct grouping *g, struct diag *diag)
 
 static int look_up_series(struct grouping *g, struct span name, uint32_t *id, struct diag *diag)
 {
-	struct series series = { .first_route = NO_ID };
+	struct series series = { .first_route = NO_ID, .next = NO_ID };
 	int rc;
 
 	if ((g->context == NO_ID && find_context(g, diag) < 0) ||
 	    strtab_add(&g->names, name, &series.name, diag) < 0 ||
-	    (rc = number_pair(&g->series_ids, g->context, series.name, id, diag)) < 0)
+	    (rc = pair_ids_add(&g->series_ids, series.name, g->context, id, diag)) < 0)
 		return -1;
-	series.next = NO_ID;
 	return rc > 0 ? vec_push(&g->series, series, diag) : 0;
 }
 
@@ -140,9 +129,9 @@ static int find_cell(struct grouping *g, const struct series *series, struct spa
 
 	memcpy(fresh.tuples, tuples, sizeof fresh.tuples);
 	if (strtab_add(&g->kept_units, unit, &fresh.unit, diag) < 0 ||
-	    number_pair(&g->table_ids, tuples[AXIS_TABLE], fresh.unit, &table, diag) < 0 ||
-	    number_pair(&g->column_ids, table, tuples[AXIS_COLUMN], &column, diag) < 0 ||
-	    (rc = number_pair(&g->cell_ids, column, tuples[AXIS_ROW], id, diag)) < 0)
+	    pair_ids_add(&g->table_ids, tuples[AXIS_TABLE], fresh.unit, &table, diag) < 0 ||
+	    pair_ids_add(&g->column_ids, table, tuples[AXIS_COLUMN], &column, diag) < 0 ||
+	    (rc = pair_ids_add(&g->cell_ids, tuples[AXIS_ROW], column, id, diag)) < 0)
 		return -1;
 	if (rc > 0)
 		return vec_push(&g->cells, fresh, diag);
@@ -179,9 +168,21 @@ static int look_up_route(struct grouping *g, struct series *series, struct span 
 	int rc;
 
 	if (find_unit(g, text, &unit, diag) < 0 ||
-	    (rc = number_pair(&g->route_ids, g->last_series, unit, id, diag)) < 0)
+	    (rc = pair_ids_add(&g->route_ids, g->last_series, unit, id, diag)) < 0)
 		return -1;
 	return rc > 0 ? add_route(g, series, unit, diag) : 0;
+}
+
+static int add_sample(struct cell *cell, double value, struct diag *diag)
+{
+	if (!cell->is_filled) {
+		cell->first = value;
+		cell->is_filled = true;
+		return 0;
+	}
+	if (cell->samples.len == 0 && vec_push(&cell->samples, cell->first, diag) < 0)
+		return -1;
+	return vec_push(&cell->samples, value, diag);
 }
 
 static int add_record(struct record_sink *sink, const struct bench_record *record,
@@ -206,7 +207,7 @@ static int add_record(struct record_sink *sink, const struct bench_record *recor
 		}
 		route = &g->routes.at[last = id];
 		if (route->cell != NO_ID &&
-		    vec_push(&g->cells.at[route->cell].samples, m->value * route->factor, diag) < 0)
+		    add_sample(&g->cells.at[route->cell], m->value * route->factor, diag) < 0)
 			return -1;
 	}
 	return 0;
@@ -279,11 +280,11 @@ void grouping_free(struct grouping *g)
 	strtab_free(&g->facts);
 	vec_free(&g->units);
 	vec_free(&g->fact_values);
-	map_free(&g->series_ids);
-	map_free(&g->route_ids);
-	map_free(&g->column_ids);
-	map_free(&g->table_ids);
-	map_free(&g->cell_ids);
+	pair_ids_free(&g->series_ids);
+	pair_ids_free(&g->route_ids);
+	pair_ids_free(&g->column_ids);
+	pair_ids_free(&g->table_ids);
+	pair_ids_free(&g->cell_ids);
 	vec_free(&g->series);
 	vec_free(&g->routes);
 	for (size_t i = 0; i < g->cells.len; i++)

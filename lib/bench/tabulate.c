@@ -11,7 +11,7 @@ struct layout {
 	struct diag *diag;
 };
 
-static const struct cell *cell_at(const struct layout *l, size_t i)
+static struct cell *cell_at(const struct layout *l, size_t i)
 {
 	return &l->g->cells.at[pair_low(l->order.at[i])];
 }
@@ -61,13 +61,13 @@ static bool varies_in(const struct grouping *g, const struct cell *cell, size_t 
 	return false;
 }
 
-static int fill_cell(struct layout *l, const struct cell *cell, struct report_cell *out)
+static int fill_cell(struct layout *l, struct cell *cell, struct report_cell *out)
 {
 	const struct projection *residue = &l->g->axes[AXIS_RESIDUE];
 	struct buffer *text = &l->g->scratch;
 
-	out->samples = cell->samples.at;
-	out->count = cell->samples.len;
+	out->samples = cell->samples.len > 0 ? cell->samples.at : &cell->first;
+	out->count = MAX(cell->samples.len, 1);
 	if (cell->variant == NO_ID)
 		return 0;
 	text->len = 0;
@@ -154,7 +154,7 @@ static int fill_table(struct layout *l, struct report_table *table, size_t first
 	if (!table->rows || find_columns(l, table, first, end) < 0)
 		return -1;
 	for (size_t i = first; i < end; i++) {
-		const struct cell *cell = cell_at(l, i);
+		struct cell *cell = cell_at(l, i);
 		uint32_t column = l->column_places.at[cell->tuples[AXIS_COLUMN]];
 
 		if ((starts_row(l, first, i) && start_row(l, table, cell->tuples[AXIS_ROW]) < 0) ||
@@ -169,8 +169,8 @@ static int fill_tables(struct layout *l)
 	struct report *report = l->report;
 	size_t columns = strtab_count(&l->g->axes[AXIS_COLUMN].tuples);
 
-	report->tables = arena_zeroed(&report->arena, l->g->table_ids.count, sizeof *report->tables,
-				      l->diag);
+	report->tables = arena_zeroed(&report->arena, pair_ids_count(&l->g->table_ids),
+				      sizeof *report->tables, l->diag);
 	if (!report->tables || sort_cells(l) < 0 ||
 	    vec_resize(&l->column_places, columns, l->diag) < 0)
 		return -1;

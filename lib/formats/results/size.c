@@ -14,7 +14,7 @@ struct size_entry {
 
 struct listing {
 	struct result_feed *feed;
-	struct strtab files, parts;
+	struct strtab files, parts, units;
 	struct buffer joined;
 	VEC(struct size_entry) entries;
 	uint32_t file;	   /* the one being read, or NO_ID between tables of sections */
@@ -33,6 +33,8 @@ static bool has_words(struct span line, const char *words)
 
 static enum style style_of_heading(struct span line)
 {
+	if (line.len > 0 && ascii_is_digit(line.ptr[0]))
+		return STYLE_NONE;
 	if (has_words(line, "text data bss total filename"))
 		return STYLE_GNU;
 	if (has_words(line, "text data bss dec hex") || has_words(line, "text data bss oct hex"))
@@ -141,7 +143,7 @@ static int add_size(struct listing *l, struct span part, uint64_t bytes)
 /* Both return 1 for a line that is not understood. */
 static int read_file_line(struct listing *l, struct span line, enum style style)
 {
-	uint64_t text, data, bss;
+	uint64_t text, data, bss, total;
 	struct span sum;
 
 	if (!next_size(&line, &text) || !next_size(&line, &data) || !next_size(&line, &bss) ||
@@ -150,11 +152,12 @@ static int read_file_line(struct listing *l, struct span line, enum style style)
 		return 1;
 	if (span_equal(line, SPAN("(TOTALS)")))
 		return 0;
-	if (start_file(l, line) < 0 || add_size(l, SPAN("text"), text) < 0 ||
-	    add_size(l, SPAN("data"), data) < 0 || add_size(l, SPAN("bss"), bss) < 0 ||
-	    add_size(l, SPAN("total"), text) < 0 || add_size(l, SPAN("total"), data) < 0)
+	total = text;
+	if (add_bytes(l, &total, data) < 0 || add_bytes(l, &total, bss) < 0 ||
+	    start_file(l, line) < 0 || add_size(l, SPAN("text"), text) < 0 ||
+	    add_size(l, SPAN("data"), data) < 0 || add_size(l, SPAN("bss"), bss) < 0)
 		return -1;
-	return add_size(l, SPAN("total"), bss);
+	return add_size(l, SPAN("total"), total);
 }
 
 static int read_section_line(struct listing *l, struct span line)
@@ -182,15 +185,17 @@ static int read_lines(struct listing *l, struct span content)
 	uint64_t n = 0;
 
 	while (next_line(&content, &line)) {
+		enum style heading;
 		int rc;
 
 		n++;
 		line = separator ? join_cells(line, separator, &l->joined) : span_trim(line);
 		if (buffer_check(&l->joined, l->feed->diag) < 0)
 			return -1;
-		if (style_of_heading(line) != STYLE_NONE)
-			style = style_of_heading(line);
-		if (line.len == 0 || style_of_heading(line) != STYLE_NONE)
+		heading = style_of_heading(line);
+		if (heading != STYLE_NONE)
+			style = heading;
+		if (line.len == 0 || heading != STYLE_NONE)
 			continue;
 		rc = style == STYLE_SECTIONS ? read_section_line(l, line)
 					     : read_file_line(l, line, style);
@@ -212,11 +217,32 @@ static size_t shared_directory(const struct strtab *files)
 {
 	struct span shared = strtab_count(files) > 0 ? strtab_get(files, 0) : SPAN("");
 
-	for (uint32_t i = 0; i < strtab_count(files); i++)
-		while (shared.len > 0 &&
-		       !(span_ends(shared, SPAN("/")) && span_starts(strtab_get(files, i), shared)))
-			shared.len--;
-	return shared.len;
+	for (uint32_t i = 1; i < strtab_count(files); i++) {
+		struct span file = strtab_get(files, i);
+		size_t same = 0;
+
+		while (same < MIN(shared.len, file.len) && shared.ptr[same] == file.ptr[same])
+			same++;
+		shared.len = same;
+	}
+	return shared.len - span_basename(shared).len;
+}
+
+/* Gives each part its unit, under the same id. */
+static int name_units(struct listing *l)
+{
+	struct result_feed *feed = l->feed;
+
+	for (uint32_t part = 0, id; part < strtab_count(&l->parts); part++) {
+		feed->unit.len = 0;
+		buffer_add(&feed->unit, strtab_get(&l->parts, part));
+		buffer_add(&feed->unit, SPAN("-bytes"));
+		if (buffer_check(&feed->unit, feed->diag) < 0 ||
+		    strtab_add(&l->units, buffer_span(&feed->unit), &id, feed->diag) < 0 ||
+		    record_describe_size(feed->sink, buffer_span(&feed->unit), feed->diag) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 static int feed_entries(const struct listing *l)
@@ -234,10 +260,7 @@ static int feed_entries(const struct listing *l)
 			if (strtab_count(&l->files) == 1)
 				feed_name_is_lone(feed);
 		}
-		feed->unit.len = 0;
-		buffer_printf(&feed->unit, "%s-bytes", strtab_get(&l->parts, entry->part).ptr);
-		if (record_describe_size(feed->sink, buffer_span(&feed->unit), feed->diag) < 0 ||
-		    feed_add(feed, (double)entry->bytes, buffer_span(&feed->unit)) < 0)
+		if (feed_add(feed, (double)entry->bytes, strtab_get(&l->units, entry->part)) < 0)
 			return -1;
 	}
 	return 0;
@@ -246,10 +269,11 @@ static int feed_entries(const struct listing *l)
 static int read_content(struct result_feed *feed, struct span content)
 {
 	struct listing l = { .feed = feed, .file = NO_ID };
-	int rc = read_lines(&l, content) < 0 ? -1 : feed_entries(&l);
+	int rc = read_lines(&l, content) < 0 || name_units(&l) < 0 ? -1 : feed_entries(&l);
 
 	strtab_free(&l.files);
 	strtab_free(&l.parts);
+	strtab_free(&l.units);
 	vec_free(&l.entries);
 	buffer_free(&l.joined);
 	return rc;
