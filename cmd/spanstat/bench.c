@@ -63,12 +63,16 @@ static void add_unit(const struct sheet *sheet, const struct heading *column, st
 		buffer_printf(out, "%s-%s", column->name, unit);
 }
 
-void render_benchmarks(const struct sheet *sheet, struct buffer *out)
+int render_benchmarks(const struct sheet *sheet, struct buffer *out, struct diag *diag)
 {
 	for (size_t i = 0; i < sheet->lines.len; i++) {
 		const struct sheet_line *line = &sheet->lines.at[i];
+		struct figure figures[MAX_COLUMNS];
+		int has_estimate = sheet_figures(sheet, line, figures, diag);
 
-		if (sheet_line_has_estimate(sheet, line)) {
+		if (has_estimate < 0)
+			return -1;
+		if (has_estimate) {
 			buffer_add(out, SPAN("# estimated: "));
 			add_name(sheet, line, out);
 			buffer_add_char(out, '\n');
@@ -80,15 +84,16 @@ void render_benchmarks(const struct sheet *sheet, struct buffer *out)
 
 			buffer_add_char(out, ' ');
 			if (statistic == STATISTIC_SHARE)
-				amount_add_fraction(out, line->figures[j].integer,
+				amount_add_fraction(out, figures[j].integer,
 						    sheet->summary->whole[sheet->measure]);
 			else if (statistic_is_real(statistic))
-				buffer_add_shortest(out, line->figures[j].real);
+				buffer_add_shortest(out, figures[j].real);
 			else
-				buffer_add_i64(out, line->figures[j].integer);
+				buffer_add_i64(out, figures[j].integer);
 			buffer_add_char(out, ' ');
 			add_unit(sheet, &sheet->columns[j], out);
 		}
 		buffer_add_char(out, '\n');
 	}
+	return 0;
 }

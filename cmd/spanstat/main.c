@@ -41,7 +41,7 @@ static int render(const struct request *r, const struct summary *summary, struct
 		rc = render_tables(sheets, count, out, diag);
 	for (size_t i = 0; i < count; i++) {
 		if (rc == 0 && r->as_benchmarks)
-			render_benchmarks(&sheets[i], out);
+			rc = render_benchmarks(&sheets[i], out, diag);
 		sheet_free(&sheets[i]);
 	}
 	return rc < 0 ? -1 : buffer_check(out, diag);

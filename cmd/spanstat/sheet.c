@@ -10,25 +10,24 @@ static const struct heading split_columns[] = {
 	{ STATISTIC_PERCENTILE, 0, "min" }, { STATISTIC_PERCENTILE, SPREAD_WHOLE, "max" },
 };
 
-/* Returns NULL with *diag set on failure. */
-static const struct figure *find_figures(struct sheet *sheet, const struct summary_row *row,
-					 const struct heading *columns, size_t count,
-					 struct diag *diag)
+/* Returns as sheet_figures does. */
+static int find_figures(const struct summary_row *row, const struct summary_sums *sums,
+			const struct heading *columns, size_t count, struct figure *figures,
+			struct diag *diag)
 {
-	const struct summary_sums *sums = &row->of[sheet->measure];
-	struct figure *figures = arena_array(&sheet->arena, count, sizeof *figures, diag);
-	uint32_t percentiles[MAX_COLUMNS] = { 0 };
-	uint64_t found[MAX_COLUMNS] = { 0 };
+	uint32_t percentiles[MAX_COLUMNS];
+	uint64_t found[MAX_COLUMNS];
 	struct spread_figures spread = { 0 };
-	bool needs_values = false;
+	bool needs_values = false, has_estimate = false;
 
 	for (size_t i = 0; i < count; i++) {
 		percentiles[i] = columns[i].percentile;
+		found[i] = 0;
 		needs_values |= columns[i].statistic >= STATISTIC_MEAN;
 	}
-	if (!figures || (needs_values && spread_describe(&sums->values, percentiles, count, &spread,
-							 found, diag) < 0))
-		return NULL;
+	if (needs_values &&
+	    spread_describe(&sums->values, percentiles, count, &spread, found, diag) < 0)
+		return -1;
 	for (size_t i = 0; i < count; i++) {
 		enum statistic which = columns[i].statistic;
 		const int64_t integers[] = {
@@ -48,8 +47,9 @@ static const struct figure *find_figures(struct sheet *sheet, const struct summa
 						    : spread.deviation,
 			is_exclusive ? sums->exclusive_is_estimate : row->is_weighted,
 		};
+		has_estimate |= figures[i].is_estimate;
 	}
-	return figures;
+	return has_estimate;
 }
 
 /* Returns 1 if the row is wanted, 0 if not, or -1. *label gets its labels, each ended by a NUL. */
@@ -75,16 +75,17 @@ static int is_wanted(const struct sheet *sheet, size_t row, struct buffer *label
 static int add_line(struct sheet *sheet, size_t row, struct span label, struct diag *diag)
 {
 	const struct heading *column = &sheet->request->columns[sheet->request->column_count];
-	const struct figure *key =
-		find_figures(sheet, &sheet->summary->rows.at[row], column, 1, diag);
 	struct sheet_line line = { .row = row, .label = label };
+	struct figure key;
 
-	if (!key)
+	if (find_figures(&sheet->summary->rows.at[row],
+			 summary_sums_of(sheet->summary, row, sheet->measure), column, 1, &key,
+			 diag) < 0)
 		return -1;
-	line.order = (uint64_t)key->integer;
+	line.order = (uint64_t)key.integer;
 	/* Doubles that are not negative sort as their bits do. */
 	if (statistic_is_real(column->statistic))
-		memcpy(&line.order, &key->real, sizeof line.order);
+		memcpy(&line.order, &key.real, sizeof line.order);
 	line.order = ~line.order;
 	if (sheet->request->sorts_by_label &&
 	    !(line.label.ptr = arena_copy(&sheet->arena, label, diag)))
@@ -108,7 +109,7 @@ static int choose_rows(struct sheet *sheet, struct diag *diag)
 
 static const struct summary_sums *sums_of(const struct sheet *sheet, size_t line)
 {
-	return &sheet->summary->rows.at[sheet->lines.at[line].row].of[sheet->measure];
+	return summary_sums_of(sheet->summary, sheet->lines.at[line].row, sheet->measure);
 }
 
 static int compare_labels(const void *a, const void *b)
@@ -127,14 +128,6 @@ static int list_rows(struct sheet *sheet, struct diag *diag)
 		return -1;
 	for (; sheet->lines.len > sheet->request->limit; sheet->lines.len--, sheet->left_out++)
 		sheet->left_out_exclusive += sums_of(sheet, sheet->lines.len - 1)->exclusive;
-	for (size_t i = 0; i < sheet->lines.len; i++) {
-		struct sheet_line *line = &sheet->lines.at[i];
-
-		line->figures = find_figures(sheet, &sheet->summary->rows.at[line->row],
-					     sheet->columns, sheet->column_count, diag);
-		if (!line->figures)
-			return -1;
-	}
 	return 0;
 }
 
@@ -155,36 +148,27 @@ static int64_t find_threshold(const struct sheet *sheet)
 	return (int64_t)MIN(ceil(at * (1 - 1e-15)), 9e18);
 }
 
-/* Each group becomes a row whose values are its items' exclusive ones. */
 static int split_rows(struct sheet *sheet, struct diag *diag)
 {
-	struct summary_row groups[2] = { 0 };
-	int rc = 0;
-
 	sheet->columns = split_columns;
 	sheet->column_count = COUNT_OF(split_columns);
 	sheet->threshold = MAX(find_threshold(sheet), 1);
-	for (size_t i = 0; rc == 0 && i < sheet->lines.len; i++) {
+	for (size_t i = 0; i < sheet->lines.len; i++) {
 		const struct summary_sums *item = sums_of(sheet, i);
-		struct summary_row *group = &groups[item->exclusive < sheet->threshold];
-		struct summary_sums *sums = &group->of[sheet->measure];
+		struct sheet_group *group = &sheet->groups[item->exclusive < sheet->threshold];
 
-		group->count++;
-		sums->exclusive += item->exclusive;
-		sums->exclusive_is_estimate = group->is_weighted |= item->exclusive_is_estimate;
-		rc = spread_add(&sums->values, (uint64_t)item->exclusive, 1, diag);
+		group->row.count++;
+		group->row.is_weighted |= item->exclusive_is_estimate;
+		group->sums.exclusive += item->exclusive;
+		group->sums.exclusive_is_estimate = group->row.is_weighted;
+		if (spread_add(&group->sums.values, (uint64_t)item->exclusive, 1, diag) < 0)
+			return -1;
 	}
 	sheet->lines.len = 0;
-	for (size_t i = 0; i < COUNT_OF(groups); i++) {
-		struct sheet_line line = { .row = i };
-
-		if (rc == 0)
-			line.figures = find_figures(sheet, &groups[i], sheet->columns,
-						    sheet->column_count, diag);
-		rc = line.figures ? vec_push(&sheet->lines, line, diag) : -1;
-		spread_free(&groups[i].of[sheet->measure].values);
-	}
-	return rc;
+	for (size_t i = 0; i < COUNT_OF(sheet->groups); i++)
+		if (vec_push(&sheet->lines, ((struct sheet_line){ .row = i }), diag) < 0)
+			return -1;
+	return 0;
 }
 
 int sheet_make(struct sheet *sheet, const struct request *request, const struct summary *summary,
@@ -200,16 +184,22 @@ int sheet_make(struct sheet *sheet, const struct request *request, const struct 
 	return request->split.kind == SPLIT_NONE ? list_rows(sheet, diag) : split_rows(sheet, diag);
 }
 
-bool sheet_line_has_estimate(const struct sheet *sheet, const struct sheet_line *line)
+int sheet_figures(const struct sheet *sheet, const struct sheet_line *line,
+		  struct figure figures[MAX_COLUMNS], struct diag *diag)
 {
-	for (size_t i = 0; i < sheet->column_count; i++)
-		if (line->figures[i].is_estimate)
-			return true;
-	return false;
+	bool is_group = sheet->request->split.kind != SPLIT_NONE;
+	const struct summary *s = sheet->summary;
+
+	return find_figures(is_group ? &sheet->groups[line->row].row : &s->rows.at[line->row],
+			    is_group ? &sheet->groups[line->row].sums
+				     : summary_sums_of(s, line->row, sheet->measure),
+			    sheet->columns, sheet->column_count, figures, diag);
 }
 
 void sheet_free(struct sheet *sheet)
 {
+	for (size_t i = 0; i < COUNT_OF(sheet->groups); i++)
+		spread_free(&sheet->groups[i].sums.values);
 	vec_free(&sheet->lines);
 	arena_free(&sheet->arena);
 }

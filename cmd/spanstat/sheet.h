@@ -15,8 +15,13 @@ struct figure {
 struct sheet_line {
 	uint64_t order;
 	size_t row; /* of the summary; of a split, 0 for the large items and 1 for the tail */
-	const struct figure *figures; /* one for each column */
-	struct span label;	      /* only for sorting by it */
+	struct span label; /* only for sorting by it */
+};
+
+/* The large items of a split, or its tail, as a row whose values are their exclusive ones. */
+struct sheet_group {
+	struct summary_row row;
+	struct summary_sums sums;
 };
 
 struct sheet {
@@ -29,7 +34,8 @@ struct sheet {
 	size_t left_out; /* rows past the limit */
 	int64_t left_out_exclusive;
 	int64_t threshold; /* of a split: the least that a large item may have */
-	struct arena arena;
+	struct sheet_group groups[2];
+	struct arena arena; /* of the labels */
 };
 
 /* Call sheet_free after a failure too. */
@@ -47,11 +53,13 @@ static inline const char *sheet_group_name(const struct sheet_line *line)
 	return line->row == 0 ? "large" : "tail";
 }
 
-bool sheet_line_has_estimate(const struct sheet *sheet, const struct sheet_line *line);
+/* Sets one for each column. Returns whether any is an estimate, or -1 with *diag set. */
+int sheet_figures(const struct sheet *sheet, const struct sheet_line *line,
+		  struct figure figures[MAX_COLUMNS], struct diag *diag);
 
 /* In table.c. The sheets are those of one summary. A long table for stdout is written in parts. */
 int render_tables(const struct sheet *sheets, size_t count, struct buffer *out, struct diag *diag);
 /* In bench.c. */
-void render_benchmarks(const struct sheet *sheet, struct buffer *out);
+int render_benchmarks(const struct sheet *sheet, struct buffer *out, struct diag *diag);
 
 #endif

@@ -8,6 +8,7 @@ struct layout {
 	struct table table;
 	struct table_column columns[MAX_COLUMNS + MAX_FACETS + 2];
 	struct buffer key_names[MAX_FACETS], label;
+	bool has_estimate; /* in some line so far */
 };
 
 static struct span unit_of(const struct sheet *sheet)
@@ -85,20 +86,26 @@ static void add_figure(struct table *t, const struct sheet *sheet, enum statisti
 		table_add_amount(t, figure.integer, unit_of(sheet));
 }
 
-static void add_line(struct layout *l, const struct sheet *sheet, const struct sheet_line *line)
+static int add_line(struct layout *l, const struct sheet *sheet, const struct sheet_line *line,
+		    struct diag *diag)
 {
 	const struct request *r = sheet->request;
 	struct table *t = &l->table;
+	struct figure figures[MAX_COLUMNS];
+	int has_estimate = sheet_figures(sheet, line, figures, diag);
 
+	if (has_estimate < 0)
+		return -1;
+	l->has_estimate |= has_estimate > 0;
 	if (t->format != TABLE_TEXT)
 		table_add_text(t, span_of(measure_names[sheet->measure]));
 	for (size_t i = 0; i < sheet->column_count; i++)
-		add_figure(t, sheet, sheet->columns[i].statistic, line->figures[i]);
+		add_figure(t, sheet, sheet->columns[i].statistic, figures[i]);
 	if (t->format != TABLE_TEXT)
-		table_add_flag(t, sheet_line_has_estimate(sheet, line));
+		table_add_flag(t, has_estimate);
 	if (r->split.kind != SPLIT_NONE) {
 		table_add_text(t, span_of(sheet_group_name(line)));
-		return;
+		return 0;
 	}
 	for (size_t i = 0; i < r->summary.facet_count; i++) {
 		l->label.len = 0;
@@ -107,6 +114,7 @@ static void add_line(struct layout *l, const struct sheet *sheet, const struct s
 		else
 			table_add_absent(t);
 	}
+	return 0;
 }
 
 static const char *plural(uint64_t count)
@@ -132,53 +140,54 @@ static void add_title(const struct sheet *sheet, struct buffer *out)
 	buffer_add_char(out, '\n');
 }
 
-/* Returns whether it shows an estimate. */
-static bool render_text(const struct sheet *sheet, struct buffer *out)
+static void add_left_out(const struct sheet *sheet, struct buffer *out)
+{
+	buffer_printf(out, "and %zu more row%s with ", sheet->left_out, plural(sheet->left_out));
+	amount_add(out, sheet->left_out_exclusive, unit_of(sheet));
+	buffer_add(out, SPAN(" ("));
+	amount_add_percent(out, sheet->left_out_exclusive, sheet->summary->whole[sheet->measure]);
+	buffer_add(out, SPAN("); -n 0 shows all\n"));
+}
+
+static int render_text(const struct sheet *sheets, size_t count, struct buffer *out,
+		       struct diag *diag)
 {
 	bool has_estimate = false;
-	struct layout layout;
+	int rc = 0;
 
-	add_title(sheet, out);
-	start_table(&layout, sheet);
-	for (size_t i = 0; i < sheet->lines.len; i++) {
-		add_line(&layout, sheet, &sheet->lines.at[i]);
-		has_estimate |= sheet_line_has_estimate(sheet, &sheet->lines.at[i]);
+	for (const struct sheet *sheet = sheets; rc == 0 && sheet < sheets + count; sheet++) {
+		struct layout layout;
+
+		buffer_add_repeated(out, '\n', sheet > sheets);
+		add_title(sheet, out);
+		start_table(&layout, sheet);
+		for (size_t i = 0; rc == 0 && i < sheet->lines.len; i++)
+			rc = add_line(&layout, sheet, &sheet->lines.at[i], diag);
+		has_estimate |= layout.has_estimate;
+		finish_table(&layout, out);
+		if (sheet->left_out > 0)
+			add_left_out(sheet, out);
 	}
-	finish_table(&layout, out);
-	if (sheet->left_out > 0) {
-		buffer_printf(out, "and %zu more row%s with ", sheet->left_out,
-			      plural(sheet->left_out));
-		amount_add(out, sheet->left_out_exclusive, unit_of(sheet));
-		buffer_add(out, SPAN(" ("));
-		amount_add_percent(out, sheet->left_out_exclusive,
-				   sheet->summary->whole[sheet->measure]);
-		buffer_add(out, SPAN("); -n 0 shows all\n"));
-	}
-	return has_estimate;
+	if (has_estimate)
+		buffer_add(out, SPAN("~ estimated from scopes that log only every n-th call\n"));
+	return rc;
 }
 
 int render_tables(const struct sheet *sheets, size_t count, struct buffer *out, struct diag *diag)
 {
-	bool has_estimate = false, streams = output_is_stdout(sheets[0].request->output);
+	bool streams = output_is_stdout(sheets[0].request->output);
 	struct layout layout;
 	int rc = 0;
 
-	if (sheets[0].request->format == TABLE_TEXT) {
-		for (size_t i = 0; i < count; i++) {
-			buffer_add_repeated(out, '\n', i > 0);
-			has_estimate |= render_text(&sheets[i], out);
-		}
-		if (has_estimate)
-			buffer_add(out,
-				   SPAN("~ estimated from scopes that log only every n-th call\n"));
-		return 0;
-	}
+	if (sheets[0].request->format == TABLE_TEXT)
+		return render_text(sheets, count, out, diag);
 	start_table(&layout, &sheets[0]);
 	for (size_t i = 0; i < count; i++)
 		for (size_t j = 0; rc == 0 && j < sheets[i].lines.len; j++) {
-			add_line(&layout, &sheets[i], &sheets[i].lines.at[j]);
+			rc = add_line(&layout, &sheets[i], &sheets[i].lines.at[j], diag);
 			table_move_rows(&layout.table, out);
-			rc = streams ? output_flush_some(out, diag) : 0;
+			if (rc == 0 && streams)
+				rc = output_flush_some(out, diag);
 		}
 	finish_table(&layout, out);
 	return rc;

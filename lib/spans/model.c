@@ -16,7 +16,7 @@ void span_model_free(struct span_model *m)
 {
 	strtab_free(&m->strings);
 	vec_free(&m->nodes);
-	map_free(&m->children);
+	pair_ids_free(&m->children);
 	map_free(&m->pair_names);
 }
 
@@ -28,24 +28,16 @@ int span_model_add_string(struct span_model *m, struct span text, uint32_t *id, 
 int span_model_add_node(struct span_model *m, uint32_t parent, uint32_t name, bool is_key_value,
 			uint32_t *id, struct diag *diag)
 {
-	uint64_t key = span_child_key(parent, name, is_key_value);
 	struct span_node node = { parent, name, m->nodes.at[parent].depth + 1, is_key_value };
+	int rc = span_number_child(&m->children, parent, name, is_key_value, id, diag);
 
-	*id = map_get(&m->children, key);
-	if (*id != NO_ID)
-		return 0;
-	if (m->nodes.len >= INT32_MAX)
-		return diag_set(diag, "the scopes have more than %d different paths", INT32_MAX);
-	*id = (uint32_t)m->nodes.len;
-	if (vec_push(&m->nodes, node, diag) < 0)
-		return -1;
-	return map_put(&m->children, key, *id, diag);
+	return rc > 0 ? vec_push(&m->nodes, node, diag) : rc;
 }
 
 int span_model_name_pair(struct span_model *m, struct span_pair pair, uint32_t *id,
 			 struct diag *diag)
 {
-	uint64_t key = (uint64_t)pair.key << 32 | pair.value;
+	uint64_t key = pair_of(pair.key, pair.value);
 	struct buffer text = { 0 };
 	int rc;
 

@@ -5,7 +5,7 @@
 #ifndef CSG_SPANS_MODEL_H
 #define CSG_SPANS_MODEL_H
 
-#include "base/map.h"
+#include "base/pair_ids.h"
 #include "base/strtab.h"
 
 /* Times are in nanoseconds. */
@@ -30,7 +30,10 @@ struct span_node {
 struct span_model {
 	struct strtab strings;
 	VEC(struct span_node) nodes;
-	struct map children, pair_names; /* private */
+
+	/* Private. */
+	struct pair_ids children;
+	struct map pair_names;
 };
 
 int span_model_init(struct span_model *m, struct diag *diag);
@@ -45,10 +48,14 @@ int span_model_add_node(struct span_model *m, uint32_t parent, uint32_t name, bo
 int span_model_name_pair(struct span_model *m, struct span_pair pair, uint32_t *id,
 			 struct diag *diag);
 
-/* For a map of the steps of paths. parent is below 2^31. */
-static inline uint64_t span_child_key(uint32_t parent, uint32_t name, bool is_key_value)
+/* Numbers the steps of paths from 1, as 0 is the root. Returns as pair_ids_add does. */
+static inline int span_number_child(struct pair_ids *children, uint32_t parent, uint32_t name,
+				    bool is_key_value, uint32_t *child, struct diag *diag)
 {
-	return (uint64_t)is_key_value << 63 | (uint64_t)parent << 32 | name;
+	int rc = pair_ids_add(children, 2 * parent + is_key_value, name, child, diag);
+
+	++*child;
+	return rc;
 }
 
 /* Borrowed until span_model_free. A NUL follows it. */

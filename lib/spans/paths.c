@@ -11,34 +11,30 @@ int thread_paths_init(struct thread_paths *p, struct diag *diag)
 void thread_paths_free(struct thread_paths *p)
 {
 	vec_free(&p->all);
-	map_free(&p->children);
+	pair_ids_free(&p->children);
 	map_free(&p->name_slots);
 }
 
 static int add_path(struct thread_paths *p, struct span_model *model, struct thread_path path,
-		    uint32_t *index, struct diag *diag)
+		    struct diag *diag)
 {
 	const struct thread_path *parent = &p->all.at[path.parent];
 	bool is_key_value = path.name_slot == NO_ID;
 
-	*index = (uint32_t)p->all.len;
 	path.scope_around = parent->name_slot == NO_ID ? parent->scope_around : path.parent;
-	if (span_model_add_node(model, parent->node, path.name, is_key_value, &path.node, diag) <
-		    0 ||
-	    vec_push(&p->all, path, diag) < 0)
+	if (span_model_add_node(model, parent->node, path.name, is_key_value, &path.node, diag) < 0)
 		return -1;
-	return map_put(&p->children, span_child_key(path.parent, path.name, is_key_value), *index,
-		       diag);
+	return vec_push(&p->all, path, diag);
 }
 
 int thread_paths_scope(struct thread_paths *p, struct span_model *model, uint32_t parent,
 		       uint32_t name, uint32_t *index, struct diag *diag)
 {
+	int rc = span_number_child(&p->children, parent, name, false, index, diag);
 	uint32_t slot;
 
-	*index = map_get(&p->children, span_child_key(parent, name, false));
-	if (*index != NO_ID)
-		return 0;
+	if (rc <= 0)
+		return rc;
 	slot = map_get(&p->name_slots, name);
 	if (slot == NO_ID) {
 		slot = (uint32_t)p->name_slots.count;
@@ -47,18 +43,19 @@ int thread_paths_scope(struct thread_paths *p, struct span_model *model, uint32_
 	}
 	return add_path(p, model,
 			(struct thread_path){ .name = name, .name_slot = slot, .parent = parent },
-			index, diag);
+			diag);
 }
 
 int thread_paths_key_value(struct thread_paths *p, struct span_model *model, uint32_t parent,
 			   struct span_pair pair, uint32_t *index, struct diag *diag)
 {
 	struct thread_path path = { .name_slot = NO_ID, .pair = pair, .parent = parent };
+	int rc;
 
 	if (span_model_name_pair(model, pair, &path.name, diag) < 0)
 		return -1;
-	*index = map_get(&p->children, span_child_key(parent, path.name, true));
-	if (*index == NO_ID && add_path(p, model, path, index, diag) < 0)
+	rc = span_number_child(&p->children, parent, path.name, true, index, diag);
+	if (rc < 0 || (rc > 0 && add_path(p, model, path, diag) < 0))
 		return -1;
 	p->all.at[*index].calls++;
 	return 0;

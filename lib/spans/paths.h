@@ -18,7 +18,7 @@ struct thread_path {
 
 struct thread_paths {
 	VEC(struct thread_path) all;
-	struct map children;
+	struct pair_ids children;
 	struct map name_slots;
 	bool has_weights;
 };

@@ -36,7 +36,6 @@ struct summary_sums {
 struct summary_row {
 	int64_t count; /* weighted */
 	bool is_weighted;
-	struct summary_sums of[MEASURES];
 };
 
 struct summary {
@@ -50,11 +49,15 @@ struct summary {
 	bool has_key[MAX_FACETS]; /* some span has a value for it */
 
 	/* The rest is private. */
-	struct strtab labels; /* of each row: a string, a node or NO_ID for each facet */
-	struct span_pair keys[MAX_FACETS]; /* the key and the scope of each facet */
-	bool uses_keys, uses_paths, uses_threads, settles_claims;
+	VEC(struct summary_sums) sums;	     /* for each row, those of the measures to add up */
+	u32_vec labels;			     /* for each row and facet: a string, a node or NO_ID */
+	uint8_t slots[MEASURES], slot_count; /* the places of measures among a row's sums */
+	unsigned kinds;			     /* has bit 1 << kind for each facet */
 	uint32_t input_name;
-	struct summary_scratch *scratch; /* for the input at hand */
+	VEC(struct summary_thread) threads; /* of the input at hand */
+	struct strtab origins;		    /* the labels of a thread and an input */
+	struct pair_ids plain_rows;	    /* without keys: by name or node, and origin */
+	struct summary_keys *keys;	    /* NULL without keys */
 };
 
 /* The options are copied. Call summary_free after a failure too. */
@@ -67,5 +70,11 @@ bool summary_has_label(const struct summary *s, size_t row);
 bool summary_add_label(const struct summary *s, size_t row, size_t facet, struct span separator,
 		       struct buffer *out);
 void summary_free(struct summary *s);
+
+/* The measure must be one of the options'. */
+static inline struct summary_sums *summary_sums_of(const struct summary *s, size_t row, int measure)
+{
+	return &s->sums.at[row * s->slot_count + s->slots[measure]];
+}
 
 #endif

@@ -20,11 +20,13 @@ typedef VEC(struct spread_value) value_vec;
 
 static size_t value_count(const struct spread *s)
 {
-	return s->usual.len + s->others.len + (s->zeros > 0);
+	return (s->first > 0) + s->usual.len + s->others.len + (s->zeros > 0);
 }
 
 static inline struct spread_value value_at(const struct spread *s, size_t i)
 {
+	if (s->first > 0 && i-- == 0)
+		return (struct spread_value){ s->first, s->weight };
 	if (i < s->usual.len)
 		return (struct spread_value){ s->usual.at[i], s->weight };
 	i -= s->usual.len;
@@ -157,8 +159,12 @@ int spread_describe(const struct spread *s, const uint32_t *percentiles, size_t 
 	int rc;
 
 	*out = (struct spread_figures){ 0 };
-	if (value_count(s) > 0)
+	if (value_count(s) == 1) {
+		out->least = out->most = value_at(s, 0).value;
+		out->mean = (double)out->least;
+	} else if (value_count(s) > 1) {
 		weight = find_moments(s, out);
+	}
 	if (out->least == out->most) {
 		out->median = (double)out->least;
 		for (size_t i = 0; i < count; i++)

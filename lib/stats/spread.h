@@ -14,7 +14,8 @@ struct spread_value {
 /* A zeroed one is empty. A zero takes no room, and most other values four bytes. */
 struct spread {
 	uint64_t zeros;	 /* their weight */
-	uint64_t weight; /* of each of `usual` */
+	uint64_t weight; /* of `first`, and of each of `usual` */
+	uint32_t first;	 /* kept here, as many have only one value; 0 until there is one */
 	u32_vec usual;
 	VEC(struct spread_value) others;
 };
@@ -33,8 +34,11 @@ static inline int spread_add(struct spread *s, uint64_t value, uint64_t weight, 
 		s->zeros += weight;
 		return 0;
 	}
-	if (s->usual.len == 0)
+	if (s->first == 0 && value <= UINT32_MAX) {
+		s->first = (uint32_t)value;
 		s->weight = weight;
+		return 0;
+	}
 	if (weight == s->weight && value <= UINT32_MAX)
 		return vec_push(&s->usual, (uint32_t)value, diag);
 	return vec_push(&s->others, ((struct spread_value){ value, weight }), diag);

@@ -230,4 +230,12 @@ test_totals_of_the_corpus() {
 	done
 }
 
+test_an_outer_key_holds_under_many_others() {
+	mapfile -t turns < <(yes $'turn=x\n+step 1\n-step 1' | head -n 3000)
+	log '+main 0' kind=a '+loop 1' "${turns[@]}" kind=b '+last 1' '-last 2' '-loop 3' \
+		'+after 4' '-after 5' '-main 6' >loop.log
+	run 0 spanstat -b name -k kind -c count -s label --format tsv loop.log
+	expect_equal "$(cut -f 2,4,5 stdout | xargs)" '1 after a 1 last b 1 loop b 1 main a 1000 step a'
+}
+
 run_tests

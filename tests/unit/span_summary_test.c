@@ -128,7 +128,7 @@ static bool belongs(const struct scene *s, unsigned id, size_t row)
 /* Returns how many spans belong to it. */
 static unsigned check_row(const struct scene *s, size_t row, bool has_totals)
 {
-	const struct summary_sums *got = &s->summary.rows.at[row].of[MEASURE_REAL];
+	const struct summary_sums *got = summary_sums_of(&s->summary, row, MEASURE_REAL);
 	int64_t count = 0, sum = 0, total = 0, exclusive = 0;
 	bool member[SPANS + 1] = { 0 }, covered[SPANS + 1] = { 0 };
 	unsigned members = 0;
@@ -184,7 +184,7 @@ static void check_scene(unsigned facets, uint64_t *seed)
 	play(&s, seed);
 	for (size_t row = 0; row < s.summary.rows.len; row++) {
 		members += check_row(&s, row, facets & (1 << FACET_NAME | 1 << FACET_PATH));
-		exclusive += s.summary.rows.at[row].of[MEASURE_REAL].exclusive;
+		exclusive += summary_sums_of(&s.summary, row, MEASURE_REAL)->exclusive;
 	}
 	assert_int_equal(members, SPANS);
 	assert_int_equal(exclusive, reported_whole);
