@@ -1,8 +1,17 @@
 #include "benchstat/size_files.h"
 
 #include <errno.h>
-#include <fts.h>
 #include <sys/stat.h>
+
+#include "io/walk.h"
+
+struct directory {
+	struct size_files *files;
+	enum size_side side;
+	const char *root;
+	size_t loaded, others;
+	struct buffer first_other;
+};
 
 static int add_file(struct size_files *files, enum size_side side, struct span name,
 		    const char *path, const struct elf_file *elf, struct diag *diag)
@@ -51,55 +60,32 @@ static bool leads_outside(const char *link, const char *root)
 	return outside;
 }
 
-static int compare_entries(const FTSENT **a, const FTSENT **b)
+static int load_entry(void *context, const struct walk_entry *entry, struct diag *diag)
 {
-	return strcmp((*a)->fts_name, (*b)->fts_name);
-}
+	struct directory *d = context;
+	int rc;
 
-static int walk(struct size_files *files, enum size_side side, FTS *tree, const char *root,
-		struct diag *diag)
-{
-	size_t loaded = 0, others = 0;
-	struct buffer example = { 0 };
-	FTSENT *entry;
-	int rc = 0;
-
-	while (rc >= 0 && (entry = fts_read(tree))) {
-		struct span name = span_from(span_of(entry->fts_path), strlen(root));
-		int kind = entry->fts_info;
-
-		errno = entry->fts_errno;
-		if (kind == FTS_DNR || kind == FTS_ERR || kind == FTS_NS)
-			rc = diag_errno(diag, entry->fts_path, "cannot read");
-		if (kind != FTS_F && !(kind == FTS_SL && leads_outside(entry->fts_path, root)))
-			continue;
-		name = span_from(name, span_starts(name, SPAN("/")));
-		rc = load_file(files, side, name, entry->fts_path, diag);
-		loaded += rc == 0;
-		if (rc > 0 && others++ == 0)
-			buffer_add(&example, name);
-	}
-	if (rc >= 0 && others > 0)
-		diag_warn(diag, "%s: left out %s%s, not ELF (%zu in all)", root,
-			  buffer_text(&example), others > 1 ? " and others" : "", others);
-	buffer_free(&example);
-	if (rc >= 0 && loaded == 0)
-		return diag_file(diag, root, "the directory holds no ELF file");
+	if (entry->is_link && !leads_outside(entry->path, d->root))
+		return 0;
+	rc = load_file(d->files, d->side, span_of(entry->relative), entry->path, diag);
+	d->loaded += rc == 0;
+	if (rc > 0 && d->others++ == 0)
+		buffer_add(&d->first_other, span_of(entry->relative));
 	return MIN(rc, 0);
 }
 
 static int load_directory(struct size_files *files, enum size_side side, const char *root,
 			  struct diag *diag)
 {
-	char *roots[] = { strdup(root), NULL };
-	FTS *tree = roots[0] ? fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
-					compare_entries)
-			     : NULL;
-	int rc = tree ? walk(files, side, tree, root, diag) : diag_errno(diag, root, "cannot read");
+	struct directory d = { .files = files, .side = side, .root = root };
+	int rc = walk_directory(root, load_entry, &d, diag);
 
-	if (tree)
-		fts_close(tree);
-	free(roots[0]);
+	if (rc == 0 && d.others > 0)
+		diag_warn(diag, "%s: left out %s%s, not ELF (%zu in all)", root,
+			  buffer_text(&d.first_other), d.others > 1 ? " and others" : "", d.others);
+	buffer_free(&d.first_other);
+	if (rc == 0 && d.loaded == 0)
+		return diag_file(diag, root, "the directory holds no ELF file");
 	return rc;
 }
 
