@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "cells.h"
 #include "cli.h"
 #include "inputs.h"
 #include "io/output.h"
@@ -42,6 +43,8 @@ static int show(struct run *r, struct diag *diag)
 		return -1;
 	if (o->symbols > 0 && size_lines_of_symbols(&r->out, &r->sizes, o->symbols, diag) < 0)
 		return -1;
+	if (!o->render || o->symbols > 0)
+		cell_keep_ascii(&r->out, &(struct view){ .options = &o->view }, 0, ASCII_BACKSLASH);
 	if (output_flush(&r->out, diag) < 0)
 		return -1;
 	fwrite(buffer_span(&r->warnings).ptr, 1, r->warnings.len, stderr);

@@ -31,18 +31,29 @@ static int add_file(struct size_files *files, enum size_side side, struct span n
 	return 0;
 }
 
-/* Returns 1, with *diag set, for a file that is not ELF at all. */
+int size_file_open(struct elf_file *elf, const char *path, struct diag *diag)
+{
+	const char *fault;
+
+	errno = 0;
+	if (!(fault = elf_file_open(elf, path)))
+		return 0;
+	/* To libelf, a file that cannot be mapped looks like a short or foreign one. */
+	if (errno == ENOMEM)
+		return diag_file(diag, path, "out of memory");
+	diag_file(diag, path, "%s", fault);
+	return span_starts(span_of(fault), SPAN("not a")) ? 1 : -1;
+}
+
+/* Returns as size_file_open does. */
 static int load_file(struct size_files *files, enum size_side side, struct span name,
 		     const char *path, struct diag *diag)
 {
 	struct elf_file elf;
-	const char *fault = elf_file_open(&elf, path);
-	int rc;
+	int rc = size_file_open(&elf, path, diag);
 
-	if (fault) {
-		rc = diag_file(diag, path, "%s", fault);
-		return span_starts(span_of(fault), SPAN("not a")) ? 1 : rc;
-	}
+	if (rc != 0)
+		return rc;
 	rc = add_file(files, side, name, path, &elf, diag);
 	elf_file_close(&elf);
 	return rc;

@@ -20,6 +20,8 @@ struct size_files {
 	struct strtab names, paths;
 };
 
+/* Returns 0, or with *diag set 1 for a file that is not ELF at all and -1 for other trouble. */
+int size_file_open(struct elf_file *elf, const char *path, struct diag *diag);
 /* Loads two files or two directories. `sections` is a list with commas, or "all". */
 int size_files_load(struct size_files *files, const char *const roots[SIZE_SIDES],
 		    const char *sections, struct diag *diag);

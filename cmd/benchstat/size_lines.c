@@ -71,9 +71,11 @@ static int load_symbols(const char *path, struct span section, struct size_sums 
 			struct diag *diag)
 {
 	struct elf_file elf;
-	const char *fault = elf_file_open(&elf, path);
-	int rc = fault ? diag_set(diag, "%s", fault) : elf_symbol_sizes(&elf, section, out, diag);
+	int rc;
 
+	if (size_file_open(&elf, path, diag) != 0)
+		return -1;
+	rc = elf_symbol_sizes(&elf, section, out, diag);
 	elf_file_close(&elf);
 	if (rc == 0)
 		diag_warn(diag, "%s is stripped, so only its exported symbols are known", path);

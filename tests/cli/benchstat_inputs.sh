@@ -65,6 +65,21 @@ test_size_refuses() {
 	refuses 'OLD and NEW' benchstat -size a
 }
 
+test_size_names_a_lack_of_memory() {
+	[[ -z $SANITIZE ]] || skip 'ulimit -v does not go with sanitizers'
+	object large f=4
+	truncate -s 1G large
+	ulimit -v 500000
+	refuses 'large: out of memory' benchstat -size large large
+}
+
+test_size_in_ascii() {
+	object old ö=4 && object né ö=8
+	run 0 benchstat -size -ascii -symbols 1 old né
+	expect_match stdout '^n\\u00e9: 4 -> 8 '
+	expect_no_match stdout '[^ -~]'
+}
+
 test_lone_benchmarks_pair_up() {
 	object base f=100 && object app f=50
 	size base >old && size -x app >new
