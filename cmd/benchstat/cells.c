@@ -208,7 +208,7 @@ void cell_add_name(struct buffer *out, const struct view *view, struct span name
 	for (size_t i = 0; i < name.len; i++) {
 		unsigned char c = (unsigned char)name.ptr[i];
 
-		if (c >= ' ' || c == '\t')
+		if ((c >= ' ' && c != 0x7f) || c == '\t')
 			continue;
 		buffer_add(out, span_from(span_head(name, i), copied));
 		escape_visible(out, (struct span){ name.ptr + i, 1 });

@@ -10,32 +10,40 @@ struct page {
 	struct buffer name, visible; /* working space */
 };
 
-static bool holds_any(struct span text, const char *characters)
+/* Forges find mentions, references and emoji behind a backslash, but not in code. */
+static const char linking[] = "@#:";
+
+static void add_escaped(struct buffer *out, const char *name)
 {
-	for (; *characters; characters++)
-		if (memchr(text.ptr, *characters, text.len))
-			return true;
-	return false;
+	for (size_t i = 0; name[i];) {
+		size_t run = strspn(name + i, linking);
+		char c = name[i];
+		bool plain = c == '.' ? !span_ends((struct span){ name, i }, SPAN("www"))
+				      : i > 0 && strchr("/-+=,;%()", c);
+
+		if (run > 0) {
+			buffer_add_char(out, '`');
+			buffer_add(out, (struct span){ name + i, run });
+			buffer_add_char(out, '`');
+		} else {
+			buffer_add_repeated(out, '\\', ispunct((unsigned char)c) && !plain);
+			buffer_add_char(out, c);
+		}
+		i += MAX(run, 1);
+	}
 }
 
 static void add_name(struct page *page, struct span name)
 {
+	const char *visible;
+
 	page->visible.len = 0;
 	cell_add_name(&page->visible, &page->view, name);
-	name = buffer_span(&page->visible);
-	/* Forges find mentions, references and emoji behind a backslash, but not in code. */
-	if (holds_any(name, "@#:") && !holds_any(name, "`|\\<")) {
-		buffer_printf(page->out, "`%s`", buffer_text(&page->visible));
-		return;
-	}
-	for (size_t i = 0; i < name.len; i++) {
-		char c = name.ptr[i];
-		bool plain = c == '.' ? !span_ends(span_head(name, i), SPAN("www"))
-				      : i > 0 && strchr("/-+=,;%()", c);
-
-		buffer_add_repeated(page->out, '\\', ispunct((unsigned char)c) && !plain);
-		buffer_add_char(page->out, c);
-	}
+	visible = buffer_text(&page->visible);
+	if (strpbrk(visible, linking) && !strpbrk(visible, "`|\\<"))
+		buffer_printf(page->out, "`%s`", visible);
+	else
+		add_escaped(page->out, visible);
 }
 
 static void next_cell(struct page *page)

@@ -112,6 +112,13 @@ test_markdown() {
 	END
 }
 
+# shellcheck disable=SC2016 # the backquotes are Markdown's
+test_markdown_mentions_nobody() {
+	named $'@team|#12::<T>\x7f'
+	run 0 benchstat -format markdown old new
+	expect_equal "$(tail -n 1 stdout | cut -d ' ' -f 2)" '`@`team\|`#`12`::`\<T\>\\x7f'
+}
+
 test_json() {
 	named 'A"\😀'
 	echo 'BenchmarkOnce 1 5 ns/op' >>new
