@@ -79,6 +79,8 @@ double sample_median(struct sorted_sample sample)
 		return sample.at[0];
 	double below = sample.at[whole - 1], above = sample.at[whole];
 
+	if (!isfinite(above - below))
+		return sample.at[(sample.count - 1) / 2] / 2 + sample.at[sample.count / 2] / 2;
 	return below + (rank - (double)whole) * (above - below);
 }
 

@@ -191,6 +191,15 @@ TEST(median_ranks_cover_the_median)
 	}
 }
 
+TEST(an_infinite_neighbour_leaves_the_median)
+{
+	const double values[] = { -INFINITY, 1, 2, INFINITY, INFINITY };
+
+	assert_true(sample_median((struct sorted_sample){ values, 2 }) == -INFINITY);
+	assert_true(sample_median((struct sorted_sample){ values, 5 }) == 2);
+	assert_true(sample_median((struct sorted_sample){ values + 3, 2 }) == INFINITY);
+}
+
 TEST(holm_steps_down)
 {
 	double p[] = { 0.04, 0.01, 0.6, 0.03, 0.7 }, want[] = { 0.12, 0.05, 1, 0.12, 1 };
@@ -210,6 +219,7 @@ int main(void)
 		cmocka_unit_test(pair_ratios_match_the_sorted_list),
 		cmocka_unit_test(sorting_matches_qsort_and_refuses_nan),
 		cmocka_unit_test(median_ranks_cover_the_median),
+		cmocka_unit_test(an_infinite_neighbour_leaves_the_median),
 		cmocka_unit_test(holm_steps_down),
 	};
 	int failed = cmocka_run_group_tests(tests, NULL, NULL);
