@@ -1,6 +1,18 @@
 #include "bench/unit.h"
 
+#include <strings.h>
+
 #include "base/util.h"
+
+static const struct {
+	const char *names; /* with spaces between */
+	double per_second;
+} times[] = {
+	{ "s sec seconds", 1 },
+	{ "ms msec milliseconds", 1e3 },
+	{ "us µs μs usec microseconds", 1e6 }, /* with the micro sign, and with mu */
+	{ "ns nsec nanoseconds", 1e9 },
+};
 
 /* Steps through the words of a unit, which are parted by "/", "*" and "-". */
 struct words {
@@ -50,6 +62,16 @@ double unit_tidy(struct span unit, struct buffer *out)
 	return factor;
 }
 
+double units_per_second(struct span unit)
+{
+	for (size_t i = 0; unit.len > 0 && i < COUNT_OF(times); i++)
+		for (struct span rest = span_of(times[i].names), name;
+		     span_next(&rest, ' ', &name);)
+			if (name.len == unit.len && strncasecmp(name.ptr, unit.ptr, unit.len) == 0)
+				return times[i].per_second;
+	return 0;
+}
+
 enum side { ABOVE, BELOW };
 
 /* Whether one of the words in `list`, which spaces part, is on that side of the fraction. */
@@ -67,13 +89,20 @@ bool unit_is_binary(struct span unit)
 	return has_word(unit, ABOVE, "B MB bytes");
 }
 
+static bool has_time(struct span unit, enum side side)
+{
+	for (size_t i = 0; i < COUNT_OF(times); i++)
+		if (has_word(unit, side, times[i].names))
+			return true;
+	/* It is not among the times, since as the title of a column it follows "first". */
+	return has_word(unit, side, "second");
+}
+
 enum direction unit_direction(struct span unit)
 {
-	static const char times[] = "s sec second seconds ms us µs ns";
-
-	if (has_word(unit, ABOVE, times))
+	if (has_time(unit, ABOVE))
 		return BETTER_LOWER;
-	if (has_word(unit, BELOW, times))
+	if (has_time(unit, BELOW))
 		return BETTER_HIGHER;
 	if (has_word(unit, BELOW, "op") || unit_is_binary(unit))
 		return BETTER_LOWER;

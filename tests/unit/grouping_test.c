@@ -114,6 +114,7 @@ TEST(units_are_tidied_and_have_a_direction)
 	assert_span(buffer_span(&tidied), "gc-sec/ns*B");
 	buffer_free(&tidied);
 	assert_int_equal(unit_direction(SPAN("B/s")), BETTER_HIGHER);
+	assert_int_equal(unit_direction(SPAN("B/msec")), BETTER_HIGHER);
 	assert_int_equal(unit_direction(SPAN("p99-sec")), BETTER_LOWER);
 	assert_int_equal(unit_direction(SPAN("allocs/op")), BETTER_LOWER);
 	assert_int_equal(unit_direction(SPAN("score")), BETTER_UNKNOWN);

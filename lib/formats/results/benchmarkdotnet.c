@@ -1,7 +1,6 @@
 /* What BenchmarkDotNet's JSON exporters write. */
 #include <math.h>
 
-#include "base/strtab.h"
 #include "formats/results/json.h"
 
 /* DisplayInfo is "Type.Method: Job(settings) [parameters]". */

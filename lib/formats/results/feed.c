@@ -3,8 +3,6 @@
 #include <math.h>
 #include <strings.h>
 
-#include "base/util.h"
-
 int feed_run(struct input *in, struct record_sink *sink,
 	     int (*read)(struct result_feed *feed, struct span content), struct diag *diag)
 {
@@ -54,34 +52,6 @@ void feed_skip_line(struct result_feed *feed, uint64_t line, const char *cause, 
 	diag_warn(feed->diag, "%s:%" PRIu64 ": left out, as %s: %.*s", feed->file, line, cause,
 		  SPAN_SHOWN(text));
 	feed->sink->skipped++;
-}
-
-double units_per_second(struct span unit)
-{
-	static const struct {
-		const char *name;
-		double count;
-	} units[] = {
-		{ "s", 1 },
-		{ "sec", 1 },
-		{ "seconds", 1 },
-		{ "ms", 1e3 },
-		{ "msec", 1e3 },
-		{ "milliseconds", 1e3 },
-		{ "us", 1e6 },
-		{ "µs", 1e6 },
-		{ "μs", 1e6 },
-		{ "usec", 1e6 },
-		{ "microseconds", 1e6 },
-		{ "ns", 1e9 },
-		{ "nsec", 1e9 },
-		{ "nanoseconds", 1e9 },
-	};
-
-	for (size_t i = 0; i < COUNT_OF(units); i++)
-		if (is_word(unit, units[i].name))
-			return units[i].count;
-	return 0;
 }
 
 bool decimal_parse(struct span text, char mark, double *out)

@@ -2,6 +2,7 @@
 #ifndef CSG_FORMATS_RESULTS_FEED_H
 #define CSG_FORMATS_RESULTS_FEED_H
 
+#include "bench/unit.h"
 #include "formats/formats.h"
 
 #define RESULTS_MAX_SIZE ((size_t)256 << 20)
@@ -23,8 +24,6 @@ int feed_add(struct result_feed *feed, double value, struct span unit);
 void feed_name_is_lone(struct result_feed *feed);
 /* Warns of a line that is left out, and counts it. */
 void feed_skip_line(struct result_feed *feed, uint64_t line, const char *cause, struct span text);
-/* How many of a unit of time, such as "ms", make a second; 0 for any other unit. */
-double units_per_second(struct span unit);
 /* A finite decimal number, whose decimal mark is `mark`. */
 bool decimal_parse(struct span text, char mark, double *out);
 /* span_next_line, but a lone CR ends a line too, as in the CSV of Excel for Mac. */
