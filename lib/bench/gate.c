@@ -22,6 +22,7 @@ struct judge {
 	const struct report_row *row;
 	const struct report_column *column;
 	size_t compared; /* under this rule */
+	u32_vec lacking; /* the columns of the widest table that this one does not have */
 };
 
 static const struct gate_rule *find_rule(const struct gate *gate, struct span unit)
@@ -198,10 +199,24 @@ static void judge_row(struct judge *j, bool has_baseline)
 			note_missing(j);
 	}
 	/* When a whole package is gone, its table has no column to be empty. */
-	for (size_t c = 1; has_baseline && cells[0].count > 0 && c < j->widest->column_count; c++) {
-		j->column = &j->widest->columns[c];
-		if (!has_column(j, j->table, j->column))
-			note_missing(j);
+	for (size_t i = 0; has_baseline && cells[0].count > 0 && i < j->lacking.len; i++) {
+		j->column = &j->widest->columns[j->lacking.at[i]];
+		note_missing(j);
+	}
+}
+
+static void judge_table(struct judge *j)
+{
+	bool has_baseline = has_column(j, j->table, j->widest->columns) ||
+			    !has_column(j, j->widest, j->table->columns);
+
+	j->lacking.len = 0;
+	for (uint32_t c = 1; c < j->widest->column_count; c++)
+		if (!has_column(j, j->table, &j->widest->columns[c]))
+			j->lacking.at[j->lacking.len++] = c;
+	for (size_t r = 0; r < j->table->row_count; r++) {
+		j->row = &j->table->rows[r];
+		judge_row(j, has_baseline);
 	}
 }
 
@@ -210,15 +225,8 @@ static void judge_rule(struct judge *j)
 	j->compared = 0;
 	for (size_t t = 0; t < j->report->table_count; t++) {
 		j->table = &j->report->tables[t];
-		if (!span_equal(j->table->unit, j->rule->unit))
-			continue;
-		bool has_baseline = has_column(j, j->table, j->widest->columns) ||
-				    !has_column(j, j->widest, j->table->columns);
-
-		for (size_t r = 0; r < j->table->row_count; r++) {
-			j->row = &j->table->rows[r];
-			judge_row(j, has_baseline);
-		}
+		if (span_equal(j->table->unit, j->rule->unit))
+			judge_table(j);
 	}
 	if (j->compared > 0)
 		return;
@@ -277,8 +285,10 @@ int gate_judge(const struct gate *gate, const struct report *report, struct buff
 			j.widest = &report->tables[t];
 	for (size_t i = 0; rc == 0 && i < gate->rules.len; i++) {
 		j.rule = &gate->rules.at[i];
-		judge_rule(&j);
+		if ((rc = vec_reserve(&j.lacking, j.widest->column_count, diag)) == 0)
+			judge_rule(&j);
 	}
+	vec_free(&j.lacking);
 	vec_free(&j.p);
 	return rc < 0 || buffer_check(findings, diag) < 0 ? -1 : (int)j.verdict;
 }

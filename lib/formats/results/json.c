@@ -64,6 +64,8 @@ int documents_read(struct result_feed *feed, struct span content, const char *ke
 	struct buffer text = { 0 };
 	int rc;
 
+	if (!span_contains(content, SPAN("NaN")) && !span_contains(content, SPAN("Infinity")))
+		return read_each(feed, content, key, read);
 	copy_as_json(&text, content);
 	rc = buffer_check(&text, feed->diag);
 	if (rc == 0)
