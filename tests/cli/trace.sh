@@ -114,12 +114,30 @@ test_damage_is_refused_unless_the_rest_is_asked_for() {
 	saves 'bad JSON' 'a 10000' '{"ph" "X"}]'
 	saves "event 2 \('b'\) never ends" 'a 4000 a;b 6000' "$(event B b 4)]"
 	saves 'never ends' 'a 4000 a;b 6000' "$(event X b 4)]"
-	saves 'never ends' '[async];b 6000 a 10000' "$(event b b 4 '"id":1')]"
+	saves 'never ends' 'a 4000 a;Source 6000' "$(event b Source 4 '"cat":"Source","id":0')]"
 	saves 'not open' 'a 10000' "$(event E b 4)]"
 	saves 'ends after the scope around it' 'a 4000 a;b 6000' "$(x b 4 20)]"
 	saves '"ts"' 'a 10000' "$(x b 1e30 1)]"
 	saves '"dur"' 'a 10000' "$(x b 1 -2)]"
 	saves '"ph"' 'a 10000' '{"name":"b"}]'
+}
+
+test_async_scopes_with_no_end_are_left_out_and_counted() {
+	local id='"id":1'
+	printf '%s\n' "$(event b promise 0 "$id")" "$(event b call 1 "$id")" "$(event e call 3 "$id")" \
+		"$(event b call 5 "$id")" "$(event e call 9 "$id")" "$(event S old 9 '"id":2')" | jq -s . >t.json
+	run 0 foldstacks t.json
+	expect stdout <<<'[async];call 6000'
+	expect_match stderr "left out 2 asynchronous scopes with no end, such as 'promise'"
+	run 0 foldstacks --skip-bad t.json
+	expect_match stdout '^\[async\];promise 3000$'
+}
+
+test_node() {
+	command -v node >/dev/null || skip "no node"
+	run 0 node --trace-events-enabled -e 'Promise.resolve().then(() => setTimeout(() => {}, 1))'
+	run 0 foldstacks node_trace.1.log
+	expect_match stdout ';Timeout;Timeout_CALLBACK [1-9]'
 }
 
 test_benchmark_results_are_no_traces() {

@@ -9,7 +9,7 @@ static int merge_arguments(struct timeline *t, struct slice *begin, const struct
 	struct map replaced = { 0 };
 	int rc = 0;
 
-	if (first + most > UINT32_MAX)
+	if (first + most > INT32_MAX)
 		return diag_set(diag, "the trace has more than 2^31 arguments");
 	if (vec_reserve(&t->arguments, most, diag) < 0)
 		return -1;
@@ -82,6 +82,18 @@ static int end_span(struct timeline *t, struct open_edges *open, struct lane *la
 	return 0;
 }
 
+/* A promise or handle that is alive at exit is no damage, but nor has it a length. */
+static bool leave_out_unfinished(struct timeline *t, struct lane *lane, const struct slice *span)
+{
+	if (!span->is_cut_off || !lane->thread.is_async || span->is_include || t->bad.skip)
+		return false;
+	if (t->unfinished++ == 0)
+		t->first_unfinished = span->name;
+	/* The depths of the others count it. */
+	lane->is_nested = false;
+	return true;
+}
+
 static int pair_lane(struct timeline *t, struct open_edges *open, struct lane *lane,
 		     struct diag *diag)
 {
@@ -98,6 +110,8 @@ static int pair_lane(struct timeline *t, struct open_edges *open, struct lane *l
 	for (size_t i = 0; i < lane->edges.len; i++) {
 		const struct slice *span = &lane->edges.at[i];
 
+		if (leave_out_unfinished(t, lane, span))
+			continue;
 		if (span->is_cut_off && timeline_fault(t, span, "never ends", diag) < 0)
 			return -1;
 		if (!span->is_end && vec_push(&host->spans, *span, diag) < 0)

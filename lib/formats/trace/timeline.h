@@ -43,6 +43,8 @@ struct timeline {
 	uint32_t document, events; /* how many have been read */
 	bool is_from_llvm;
 	uint64_t last_time;
+	uint64_t unfinished;	   /* asynchronous scopes that were left out for lack of an end */
+	uint32_t first_unfinished; /* its name */
 	VEC(struct lane) lanes;
 	VEC(struct span_pair) arguments;
 	struct strtab lane_keys;
@@ -50,7 +52,7 @@ struct timeline {
 };
 
 int timeline_add(struct timeline *t, const struct trace_event *e, struct diag *diag);
-/* Turns all edges into spans. */
+/* Turns edges into spans. */
 int timeline_pair(struct timeline *t, struct diag *diag);
 /* Makes a span of an edge and its end, with the arguments of both. */
 int timeline_join(struct timeline *t, struct slice *begin, const struct slice *end,

@@ -92,6 +92,13 @@ static int read_all(struct trace_reader *r, struct nesting *n, struct diag *diag
 		diag_warn(diag, "%s:%" PRIu64 ": %s; went on past %" PRIu64 " fault%s in all",
 			  t->bad.in->name, t->bad.first_line, t->bad.first_cause, t->bad.count,
 			  t->bad.count == 1 ? "" : "s");
+	if (t->unfinished > 0)
+		diag_warn(diag,
+			  "%s: left out %" PRIu64
+			  " asynchronous scope%s with no end, such as '%.*s' "
+			  "(--skip-bad ends them with the trace)",
+			  t->bad.in->name, t->unfinished, t->unfinished == 1 ? "" : "s",
+			  SPAN_SHOWN(span_model_string(t->model, t->first_unfinished)));
 	return nesting_finish(n, r->start_ns, diag);
 }
 
