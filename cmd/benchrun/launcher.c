@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -20,6 +21,7 @@ static const int ending_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
 struct service {
 	int socket, nothing, output, errors;
 	sigset_t awaited, original;
+	volatile int *start_error; /* shared, since emulators and sanitizers turn vfork into fork */
 };
 
 static struct launcher running; /* for the signal handler */
@@ -45,19 +47,19 @@ static int execute(const struct command *command, const sigset_t *mask)
 }
 
 /* posix_spawn would add a stack mapping and a call for every signal to the time of each run. */
-static pid_t start(const struct service *s, const struct command *command, volatile int *error)
+static pid_t start(const struct service *s, const struct command *command)
 {
-	/* Linux lets the child make system calls and share *error. */
+	/* Linux lets the child make system calls. */
 	/* NOLINTBEGIN(*fork,bugprone-unsafe-functions,cert-msc*) */
 	pid_t child = vfork();
 
 	if (child == 0) {
-		*error = execute(command, &s->original);
+		*s->start_error = execute(command, &s->original);
 		_exit(127);
 	}
 	/* NOLINTEND(*fork,bugprone-unsafe-functions,cert-msc*) */
 	if (child < 0)
-		*error = errno;
+		*s->start_error = errno;
 	return child;
 }
 
@@ -65,7 +67,7 @@ static pid_t start(const struct service *s, const struct command *command, volat
 static bool run(const struct service *s, const struct launch *launch, struct outcome *out)
 {
 	int64_t begin = clock_ns();
-	pid_t child = start(s, launch->command, &out->start_error), ended;
+	pid_t child = start(s, launch->command), ended;
 
 	while (child > 0) {
 		int64_t left = MAX(begin + launch->timeout_ns - clock_ns(), 0);
@@ -98,8 +100,11 @@ static _Noreturn void serve(struct service *s)
 		if (!launch.command)
 			_exit(0);
 		dup2(launch.keep_output ? s->output : s->nothing, STDOUT_FILENO);
-		if (!run(s, &launch, &outcome) ||
-		    send(s->socket, &outcome, sizeof outcome, MSG_NOSIGNAL) < 0)
+		*s->start_error = 0;
+		if (!run(s, &launch, &outcome))
+			break;
+		outcome.start_error = *s->start_error;
+		if (send(s->socket, &outcome, sizeof outcome, MSG_NOSIGNAL) < 0)
 			break;
 	}
 	orphans_end();
@@ -172,14 +177,17 @@ static int open_nothing(void)
 int launcher_start(struct launcher *launcher, struct diag *diag)
 {
 	struct service s = { .nothing = open_nothing() };
+	void *shared = mmap(NULL, sizeof *s.start_error, PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	int ends[2];
 
-	if (s.nothing < 0 || open_pipe(&launcher->output, &s.output) < 0 ||
+	if (s.nothing < 0 || shared == MAP_FAILED || open_pipe(&launcher->output, &s.output) < 0 ||
 	    open_pipe(&launcher->errors, &s.errors) < 0 ||
 	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
 		return diag_set(diag, "cannot start commands: %s", strerror(errno));
 	launcher->socket = ends[0];
 	s.socket = ends[1];
+	s.start_error = shared;
 	choose_signals(&s.awaited);
 	sigprocmask(SIG_BLOCK, &s.awaited, &s.original);
 	launcher->pid = fork();
@@ -192,6 +200,7 @@ int launcher_start(struct launcher *launcher, struct diag *diag)
 	running = *launcher;
 	catch_signals(&s.awaited);
 	sigprocmask(SIG_SETMASK, &s.original, NULL);
+	munmap(shared, sizeof *s.start_error);
 	close(s.socket);
 	close(s.nothing);
 	close(s.output);

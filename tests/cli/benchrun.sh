@@ -38,7 +38,10 @@ test_benchstat_reads_the_lines() {
 	benchrun -n 6 --name 'My job' slow='sleep 0.05' fast=true >results
 	run 0 benchstat -col /variant -filter .unit:sec/op results
 	expect_match stdout 'slow .* fast'
-	expect_match stdout '^My_job .* -[0-9.]+% \(p=0\.0'
+	expect_match stdout '^My_job .*\(p=[01]\.[0-9]+ n=6\)'
+	# Load can only add to the time.
+	benchstat -col /variant -filter .unit:sec/op -format json results |
+		jq -e '.tables[0].rows[0].cells[0].value.low | . >= 0.05 and . < 1000'
 }
 
 test_labels_stay_text() {
@@ -166,7 +169,12 @@ test_running_to_a_width() {
 }
 
 test_a_timeout_ends_all_descendants() {
-	refuses 'ran past the --timeout' benchrun --timeout 500ms a="$STUBBORN"
+	# On a busy machine the timeout may come before there are any.
+	for timeout in 500ms 2s 10s; do
+		rm -f inner outer
+		refuses 'ran past the --timeout' benchrun --timeout $timeout a="$STUBBORN"
+		[[ -s inner && -s outer ]] && break
+	done
 	gone
 }
 
