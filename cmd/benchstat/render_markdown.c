@@ -40,7 +40,7 @@ static void add_name(struct page *page, struct span name)
 	page->visible.len = 0;
 	cell_add_name(&page->visible, &page->view, name);
 	visible = buffer_text(&page->visible);
-	if (strpbrk(visible, linking) && !strpbrk(visible, "`|\\<"))
+	if (strpbrk(visible, linking) && !strpbrk(visible, "`|\\"))
 		buffer_printf(page->out, "`%s`", visible);
 	else
 		add_escaped(page->out, visible);

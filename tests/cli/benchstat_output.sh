@@ -117,6 +117,9 @@ test_markdown_mentions_nobody() {
 	named $'@team|#12::<T>\x7f'
 	run 0 benchstat -format markdown old new
 	expect_equal "$(tail -n 1 stdout | cut -d ' ' -f 2)" '`@`team\|`#`12`::`\<T\>\\x7f'
+	named 'a::b<T>'
+	run 0 benchstat -format markdown old new
+	expect_match stdout '^\| `a::b<T>` \|'
 }
 
 test_json() {
