@@ -28,6 +28,8 @@ uint32_t strtab_find(const struct strtab *table, struct span bytes);
 /* As strtab_find for at most STRTAB_BATCH keys, whose waits for memory then overlap. */
 void strtab_find_batch(const struct strtab *table, const struct span *keys, size_t count,
 		       uint32_t *ids);
+/* Puts ids, of which none stands twice, in the order that span_compare gives their bytes. */
+int strtab_sort(const struct strtab *table, uint32_t *ids, size_t count, struct diag *diag);
 /* Leaves the table empty and usable. */
 void strtab_free(struct strtab *table);
 

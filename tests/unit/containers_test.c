@@ -138,12 +138,41 @@ TEST(sorting_by_key_is_stable)
 	}
 }
 
+/* Few letters, NUL among them, so that texts share long starts and some start with others. */
+TEST(sorted_strings_ascend)
+{
+	struct diag diag = { 0 };
+	uint64_t seed = 1;
+
+	for (uint32_t round = 0; round < 40; round++) {
+		struct strtab table = { 0 };
+		uint32_t ids[300], id;
+
+		for (size_t i = 0; i < COUNT_OF(ids); i++) {
+			char text[100];
+			size_t len = random_below(&seed, 2) * 60 + random_below(&seed, round + 1);
+
+			for (size_t at = 0; at < len; at++)
+				text[at] =
+					"\0\377a"[MIN(random_below(&seed, 3 + round * round), 2)];
+			assert_ok(strtab_add(&table, (struct span){ text, len }, &id, &diag));
+			ids[id] = id;
+		}
+		assert_ok(strtab_sort(&table, ids, strtab_count(&table), &diag));
+		for (size_t i = 1; i < strtab_count(&table); i++)
+			assert_true(span_compare(strtab_get(&table, ids[i - 1]),
+						 strtab_get(&table, ids[i])) < 0);
+		strtab_free(&table);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(sorting_by_key_is_stable),
 		cmocka_unit_test(sort_agrees_with_qsort_and_is_stable),
 		cmocka_unit_test(map_and_strtab_agree_with_an_array),
+		cmocka_unit_test(sorted_strings_ascend),
 		cmocka_unit_test(packed_arrays_of_every_width_read_back),
 	};
 
