@@ -10,7 +10,7 @@ struct builder {
 	VEC(struct box) waiting; /* the last is the next to be placed */
 };
 
-/* A chart keeps narrow frames until they are placed, since they move those after them. */
+/* A chart keeps the narrow callees of a wide frame, since they move those after them. */
 static int find_edges(struct builder *b, struct layout *l, struct diag *diag)
 {
 	const u32_vec *parents = &b->stacks->tree.parents;
@@ -22,7 +22,7 @@ static int find_edges(struct builder *b, struct layout *l, struct diag *diag)
 			continue;
 		if (b->total[node] < b->least) {
 			l->is_partial |= stacks_name(b->stacks, node) != NAME_OF_GAP;
-			if (!b->stacks->in_order)
+			if (!b->stacks->in_order || b->total[parents->at[node]] < b->least)
 				continue;
 		}
 		if (vec_push(&b->edges, pair_of(parents->at[node], node), diag) < 0)
