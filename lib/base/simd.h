@@ -35,6 +35,12 @@ static inline uint32_t simd_mask(bytes16 result)
 #endif
 }
 
+/* Likewise, whether it is a digit or one of a to f. */
+static inline uint32_t simd_hex_mask(bytes16 b)
+{
+	return simd_mask(((b >= '0') & (b <= '9')) | ((b >= 'a') & (b <= 'f')));
+}
+
 /* How many of the first 2 * SIMD_WIDTH bytes are equal, before one differs. */
 static inline size_t simd_equal_prefix(const void *a, const void *b)
 {

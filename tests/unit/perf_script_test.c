@@ -7,6 +7,7 @@ struct listing {
 	struct sink sink;
 	struct profile profile;
 	struct buffer text;
+	bool shows_addresses;
 };
 
 static void list_frame(struct listing *l, uint32_t id)
@@ -33,8 +34,11 @@ static int list_sample(struct sink *sink, const struct sample *sample, struct di
 		      sample->pid, sample->tid,
 		      profile_string(p, profile_column(p, sample->values[1].column)->type).ptr,
 		      sample->values[1].value);
-	for (size_t i = 0; i < sample->depth; i++)
+	for (size_t i = 0; i < sample->depth; i++) {
 		list_frame(l, sample->frames[i]);
+		if (l->shows_addresses)
+			buffer_printf(&l->text, "%" PRIx64, sample->addresses[i]);
+	}
 	buffer_add_char(&l->text, '\n');
 	return buffer_check(&l->text, diag);
 }
@@ -259,10 +263,10 @@ TEST(threads_change_neither_order_nor_line_numbers)
 	buffer_free(&place);
 }
 
-/* More lines than the first cache holds, in stacks longer than a batch. */
+/* More functions than the cache holds. */
 TEST(many_lines_that_come_back_are_read_alike)
 {
-	enum { SAMPLES = 1200, DEPTH = 70, FUNCTIONS = 12000 };
+	enum { SAMPLES = 1200, DEPTH = 70, FUNCTIONS = 200000 };
 	struct buffer text = { 0 }, want = { 0 };
 	uint64_t seed = 0;
 
@@ -288,6 +292,62 @@ TEST(many_lines_that_come_back_are_read_alike)
 	buffer_free(&want);
 }
 
+/* A "#" becomes digits. */
+static void add_pattern(struct buffer *out, const char *pattern, uint64_t *seed)
+{
+	for (; *pattern; pattern++)
+		if (*pattern == '#')
+			buffer_printf(out, "%x", random_below(seed, 3) * 0xad);
+		else
+			buffer_add_char(out, *pattern);
+}
+
+/* perf's own width is 16. With another, each line is parsed whole. */
+static struct buffer list_random_frames(uint64_t seed, int width)
+{
+	static const char *const symbols[] = { "f",	    "f+0x#",	    "g(int)+0x#", "+0x#",
+					       "f+0x#+0x1", "f+0x# (i)",    "[unknown]",  "f+0x#z",
+					       "f+0x#F",    "operator++0x#" };
+	static const char *const modules[] = { " (/a)", " (/a+0x#)", " (inlined)", " (/b)\r", "" };
+	struct listing l = { .sink = { &l.profile, list_sample, end_listing },
+			     .shows_addresses = true };
+	struct read_options options = { .skip_bad = true };
+	bool has_modules = seed % 2;
+	struct buffer text = { 0 };
+	struct diag diag = { 0 };
+	struct input in;
+
+	for (int i = 0; i < 500; i++) {
+		buffer_add(&text, i % 5 == 0 ? SPAN("\n" HEADER) : SPAN(""));
+		buffer_printf(&text, "\t%*" PRIx64 " ", width,
+			      UINT64_C(0xfedcba9876543210) >> 20 * random_below(&seed, 4));
+		add_pattern(&text, symbols[random_below(&seed, COUNT_OF(symbols))], &seed);
+		if (has_modules)
+			add_pattern(&text, modules[random_below(&seed, COUNT_OF(modules))], &seed);
+		buffer_add_char(&text, '\n');
+	}
+	assert_ok(profile_init(&l.profile, &diag));
+	assert_ok(input_open_memory(&in, "text", buffer_span(&text), &diag));
+	assert_ok(format_read_input(&in, &options, &l.sink, &diag));
+	input_close(&in);
+	profile_free(&l.profile);
+	buffer_free(&text);
+	return l.text;
+}
+
+TEST(lines_of_one_template_mean_what_they_would_alone)
+{
+	for (uint64_t seed = 0; seed < 20; seed++) {
+		struct buffer got = list_random_frames(seed * 10001, 16);
+		struct buffer want = list_random_frames(seed * 10001, 17);
+
+		assert_non_null(strstr(buffer_text(&want), "|fedcba9876543210"));
+		assert_span(buffer_span(&got), buffer_text(&want));
+		buffer_free(&got);
+		buffer_free(&want);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -301,6 +361,7 @@ int main(void)
 		cmocka_unit_test(modifiers_tell_events_apart),
 		cmocka_unit_test(text_that_is_cut_short_is_refused),
 		cmocka_unit_test(many_lines_that_come_back_are_read_alike),
+		cmocka_unit_test(lines_of_one_template_mean_what_they_would_alone),
 		cmocka_unit_test(threads_change_neither_order_nor_line_numbers),
 	};
 

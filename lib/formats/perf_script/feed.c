@@ -3,7 +3,6 @@
 #include "symbol/tidy.h"
 
 struct line_meaning {
-	uint64_t address;
 	uint32_t frame; /* or with several, where they begin in chains */
 	uint32_t count; /* 0 until the line is first met */
 	uint32_t module;
@@ -117,10 +116,10 @@ static int add_chain(struct script_feed *f, struct span symbol, struct frame_pla
 	return 0;
 }
 
-/* caller is the frame line that is next towards the root, or NULL. */
+/* host is the frame line that is next towards the root, if that has the same address. */
 static int interpret(struct script_feed *f, const struct script_scanner *s,
 		     struct script_meanings *meanings, uint32_t id, uint32_t source_id,
-		     const struct line_meaning *caller, struct diag *diag)
+		     const struct line_meaning *host, struct diag *diag)
 {
 	struct profile *p = f->sink->profile;
 	struct script_source source = { .file = SPAN("") };
@@ -131,14 +130,13 @@ static int interpret(struct script_feed *f, const struct script_scanner *s,
 
 	if (source_id != NO_ID)
 		script_source_parse(line_text(s, source_id), &source);
-	m.address = frame.address;
 	m.says_inlined = frame.inlined || source.inlined;
-	m.has_host = m.says_inlined && caller && caller->address == m.address;
+	m.has_host = m.says_inlined && host;
 	if (add_module(f, frame.module, &place.module, diag) < 0 ||
 	    (source.file.len > 0 && profile_add_string(p, source.file, &place.file, diag) < 0))
 		return -1;
 	if (m.has_host) {
-		place.module = caller->module;
+		place.module = host->module;
 		place.flags = FRAME_INLINED;
 	}
 	m.module = place.module;
@@ -153,37 +151,38 @@ static int interpret(struct script_feed *f, const struct script_scanner *s,
 }
 
 static bool still_holds(const struct line_meaning *m, uint32_t source,
-			const struct line_meaning *caller)
+			const struct line_meaning *host)
 {
 	if (m->count == 0 || m->source != source)
 		return false;
 	if (!m->says_inlined)
 		return true;
-	if (caller && caller->address == m->address)
-		return m->has_host && m->module == caller->module;
-	return !m->has_host;
+	return host ? m->has_host && m->module == host->module : !m->has_host;
 }
 
 /* Overwrites the previous stack, noting how much of it stays. */
 static int build_stack(struct script_feed *f, const struct script_scanner *s,
-		       struct script_meanings *meanings, const uint32_t *ids, size_t count,
-		       struct sample *sample, struct diag *diag)
+		       struct script_meanings *meanings, const struct script_use *uses,
+		       size_t count, struct sample *sample, struct diag *diag)
 {
 	const struct line_meaning *caller = NULL;
 	size_t depth = 0, shared = f->frames.len;
 	uint32_t source = NO_ID;
 
 	for (size_t i = 0; i < count; i++)
-		__builtin_prefetch(&meanings->lines.at[ids[i]]);
+		__builtin_prefetch(&meanings->lines.at[uses[i].line]);
 	while (count-- > 0) {
-		const struct line_meaning *m = &meanings->lines.at[ids[count]];
+		struct script_use use = uses[count];
+		const struct line_meaning *m = &meanings->lines.at[use.line];
+		const struct line_meaning *host =
+			depth > 0 && f->addresses.at[depth - 1] == use.address ? caller : NULL;
 
-		if (!still_holds(m, source, caller)) {
-			if (s->lines.at[ids[count]].kind == SCRIPT_LINE_SOURCE) {
-				source = ids[count];
+		if (!still_holds(m, source, host)) {
+			if (s->lines.at[use.line].kind == SCRIPT_LINE_SOURCE) {
+				source = use.line;
 				continue;
 			}
-			if (interpret(f, s, meanings, ids[count], source, caller, diag) < 0)
+			if (interpret(f, s, meanings, use.line, source, host, diag) < 0)
 				return -1;
 		}
 		if (depth + m->count > f->frames.len &&
@@ -196,10 +195,10 @@ static int build_stack(struct script_feed *f, const struct script_scanner *s,
 				m->count == 1 ? m->frame : meanings->chains.at[m->frame + i];
 
 			if (depth < shared &&
-			    (f->frames.at[depth] != frame || f->addresses.at[depth] != m->address))
+			    (f->frames.at[depth] != frame || f->addresses.at[depth] != use.address))
 				shared = depth;
 			f->frames.at[depth] = frame;
-			f->addresses.at[depth] = m->address;
+			f->addresses.at[depth] = use.address;
 		}
 		source = NO_ID;
 		caller = m;
@@ -219,8 +218,8 @@ static int feed_sample(struct script_feed *f, const struct script_scanner *s,
 	const struct script_sample *scanned = &s->samples.at[index];
 	const struct script_header *header = &s->origins.at[scanned->origin].header;
 	struct origin_meaning *origin = &meanings->origins.at[scanned->origin];
-	size_t end = index + 1 < s->samples.len ? scanned[1].first : s->line_ids.len;
-	const uint32_t *ids = end > 0 ? s->line_ids.at + scanned->first : NULL;
+	size_t end = index + 1 < s->samples.len ? scanned[1].first : s->uses.len;
+	const struct script_use *uses = end > 0 ? s->uses.at + scanned->first : NULL;
 	struct profile *p = f->sink->profile;
 
 	if (!origin->is_known &&
@@ -230,7 +229,7 @@ static int feed_sample(struct script_feed *f, const struct script_scanner *s,
 	origin->is_known = true;
 	if (scanned->period < 0)
 		return diag_set(diag, "the period does not fit in 64 bits");
-	if (build_stack(f, s, meanings, ids, ids ? end - scanned->first : 0, sample, diag) < 0)
+	if (build_stack(f, s, meanings, uses, uses ? end - scanned->first : 0, sample, diag) < 0)
 		return -1;
 	struct sample_value values[] = { { origin->columns.count, 1 },
 					 { origin->columns.period, scanned->period } };

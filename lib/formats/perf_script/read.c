@@ -1,16 +1,13 @@
 /* The text of `perf script`, in blocks of whole samples. */
-#include "base/hash.h"
 #include "formats/formats.h"
 #include "formats/perf_script/feed.h"
 #include "io/blocks.h"
 
-enum { NEAR_BYTES = 1 << 20, MAX_CACHED_BYTES = 8 << 20, SEEN_BITS = 1 << 18 };
+enum { MAX_CACHED_BYTES = 8 << 20 };
 
 struct worker {
 	_Alignas(64) struct script_scanner scanner; /* shares no cache line with another thread */
 	struct script_meanings meanings;
-	size_t seen_count;
-	uint64_t *seen; /* SEEN_BITS bits, by hash: the addresses of forgotten lines */
 };
 
 struct reader {
@@ -31,42 +28,12 @@ static void forget_lines(struct worker *w)
 	script_meanings_free(&w->meanings);
 }
 
-/* Whether most of the cached lines were cached and forgotten before. */
-static bool lines_come_back(struct worker *w)
-{
-	size_t count = w->scanner.frames.len, returned = 0;
-
-	if (!w->seen && !(w->seen = calloc(SEEN_BITS / 8, 1)))
-		return false;
-	if (w->seen_count > SEEN_BITS / 4) {
-		memset(w->seen, 0, SEEN_BITS / 8);
-		w->seen_count = 0;
-	}
-	for (size_t i = 0; i < count; i++) {
-		size_t bit = (hash_u64(w->scanner.frames.at[i].address) >> 32) % SEEN_BITS;
-
-		returned += w->seen[bit / 64] >> bit % 64 & 1;
-		w->seen[bit / 64] |= UINT64_C(1) << bit % 64;
-	}
-	w->seen_count += count - returned;
-	return returned > count / 2;
-}
-
-/* A cache larger than the core's own pays only if most lines would else be parsed again. */
-static void limit_cache(struct worker *w)
-{
-	if (w->scanner.cached_bytes <= (w->scanner.is_large ? MAX_CACHED_BYTES : NEAR_BYTES))
-		return;
-	w->scanner.is_large = !w->scanner.is_large && lines_come_back(w);
-	if (!w->scanner.is_large)
-		forget_lines(w);
-}
-
 static int scan(struct block_job *job, size_t worker, struct span block, struct diag *diag)
 {
 	struct worker *w = &((struct reader *)job)->workers[worker];
 
-	limit_cache(w);
+	if (w->scanner.cached_bytes > MAX_CACHED_BYTES)
+		forget_lines(w);
 	return script_scan(&w->scanner, block, diag);
 }
 
@@ -93,10 +60,8 @@ static int read_blocks(struct reader *r, struct input *in, const struct read_opt
 		r->workers[i].scanner = (struct script_scanner){ .layout = &r->layout,
 								 .skip_bad = options->skip_bad };
 	rc = blocks_read(in, &r->job, diag);
-	for (size_t i = 0; i < BLOCKS_MAX_THREADS; i++) {
+	for (size_t i = 0; i < BLOCKS_MAX_THREADS; i++)
 		forget_lines(&r->workers[i]);
-		free(r->workers[i].seen);
-	}
 	return rc;
 }
 

@@ -1,5 +1,10 @@
 #include "formats/perf_script/scan.h"
 
+#include "formats/perf_script/template.h"
+#include "symbol/tidy.h"
+
+enum { MAX_DOUBT = 4 };
+
 size_t script_whole_samples(const struct script_layout *layout, struct span text)
 {
 	const char *end = memrchr(text.ptr, '\n', text.len);
@@ -32,29 +37,72 @@ static void note_bad(struct script_scanner *s, struct span line, const char *cau
 	s->first_bad_cause = cause;
 }
 
-static int intern_line(struct script_scanner *s, struct span text, bool is_source, uint32_t *id,
-		       struct diag *diag)
+/* Returns 1 if the line is new. */
+static int intern_line(struct script_scanner *s, struct span text, bool is_source,
+		       struct script_use *use, struct diag *diag)
 {
 	struct script_line line = { .next = { NO_ID, NO_ID }, .kind = SCRIPT_LINE_SOURCE };
 	struct script_frame frame = { 0 };
-	int rc = strtab_add(&s->line_table, text, id, diag);
+	int rc = strtab_add(&s->line_table, text, &use->line, diag);
 
 	if (rc <= 0)
 		return rc;
-	text = strtab_get(&s->line_table, *id);
+	text = strtab_get(&s->line_table, use->line);
 	line.text = text.ptr;
 	line.len = (uint32_t)text.len;
 	if (!is_source)
 		line.kind = script_classify_frame(s->layout, text, &frame);
 	s->cached_bytes += text.len + 4 * sizeof line;
-	return vec_push(&s->frames, frame, diag) < 0 ? -1 : vec_push(&s->lines, line, diag);
+	return vec_push(&s->frames, frame, diag) < 0 || vec_push(&s->lines, line, diag) < 0 ? -1
+											    : 1;
+}
+
+static int intern_whole(struct script_scanner *s, struct span text, bool is_source,
+			struct script_use *use, struct diag *diag)
+{
+	if (intern_line(s, text, is_source, use, diag) < 0)
+		return -1;
+	use->address = s->frames.at[use->line].address;
+	return 0;
+}
+
+/* What looked like an offset may be part of a name or a path, and then its digits count. */
+static bool is_offset(const struct script_frame *frame, const char *zero)
+{
+	struct span symbol = frame->symbol;
+
+	return symbol.len > 0 && symbol.ptr + symbol.len == zero + 1 &&
+	       tidy_drop_offset(symbol).len < symbol.len;
+}
+
+static int intern_frame(struct script_scanner *s, struct span text, struct script_use *use,
+			struct diag *diag)
+{
+	struct span rest = text;
+	struct script_line *line;
+	uint32_t zero_at;
+	int rc;
+
+	if (!template_take_address(&rest, &use->address))
+		return intern_whole(s, text, false, use, diag);
+	zero_at = template_make(&s->template, rest);
+	if (buffer_check(&s->template, diag) < 0 ||
+	    (rc = intern_line(s, buffer_span(&s->template), false, use, diag)) < 0)
+		return -1;
+	line = &s->lines.at[use->line];
+	if (rc > 0) {
+		line->zero_at = zero_at;
+		line->is_template =
+			zero_at == 0 || is_offset(&s->frames.at[use->line], line->text + zero_at);
+	}
+	return line->is_template ? 0 : intern_whole(s, text, false, use, diag);
 }
 
 /* If no call chain has followed the header, its own frame is the stack. */
 static int add_header_frame(struct script_scanner *s, struct diag *diag)
 {
 	struct span rest = span_trim(s->header_rest), frame;
-	uint32_t id;
+	struct script_use use;
 
 	if (rest.len == 0)
 		return 0;
@@ -64,9 +112,9 @@ static int add_header_frame(struct script_scanner *s, struct diag *diag)
 	frame = script_frame_find(rest, s->layout->has_modules);
 	if (frame.len == 0)
 		return 0;
-	if (intern_line(s, frame, false, &id, diag) < 0)
+	if (intern_whole(s, frame, false, &use, diag) < 0)
 		return -1;
-	return vec_push(&s->line_ids, id, diag);
+	return vec_push(&s->uses, use, diag);
 }
 
 static int end_sample(struct script_scanner *s, struct diag *diag)
@@ -80,7 +128,7 @@ static int begin_sample(struct script_scanner *s, uint32_t origin, int64_t perio
 {
 	if (end_sample(s, diag) < 0)
 		return -1;
-	struct script_sample sample = { period, origin, (uint32_t)s->line_ids.len, s->line_count };
+	struct script_sample sample = { period, origin, (uint32_t)s->uses.len, s->line_count };
 
 	s->state = SCAN_IN_SAMPLE;
 	s->header_rest = rest;
@@ -152,11 +200,20 @@ static bool begins_with_inlined_source(struct span text)
 	return span_next_line(&text, &line) && script_source_parse(line, &source) && source.inlined;
 }
 
-/* Adds a frame or a source line to the sample, if it belongs there. */
-static int add_line(struct script_scanner *s, uint32_t id, struct span line, struct span following,
-		    struct diag *diag)
+static void note_follower(struct script_line *line, uint32_t follower)
 {
-	enum script_kind kind = s->lines.at[id].kind;
+	bool is_expected = follower == line->next[0] || follower == line->next[1];
+
+	line->doubt = is_expected ? MAX(line->doubt, 1) - 1 : MIN(line->doubt + 1, MAX_DOUBT);
+	line->next[1] = follower == line->next[0] ? line->next[1] : line->next[0];
+	line->next[0] = follower;
+}
+
+/* Adds a frame or a source line to the sample, if it belongs there. */
+static int add_line(struct script_scanner *s, struct script_use use, struct span line,
+		    struct span following, struct diag *diag)
+{
+	enum script_kind kind = s->lines.at[use.line].kind;
 	struct script_header none = {
 		.command = SPAN(""), .event = SPAN(""), .rest = SPAN(""), .period = 1
 	};
@@ -181,13 +238,10 @@ static int add_line(struct script_scanner *s, uint32_t id, struct span line, str
 	if (kind == SCRIPT_LINE_SOURCE && add_header_frame(s, diag) < 0)
 		return -1;
 	s->header_rest.len = 0;
-	if (s->line_ids.len > vec_last(&s->samples).first && kind != SCRIPT_LINE_BARE_FRAME) {
-		uint32_t *next = s->lines.at[vec_last(&s->line_ids)].next;
-
-		next[1] = next[0];
-		next[0] = id;
+	if (s->uses.len > vec_last(&s->samples).first && kind != SCRIPT_LINE_BARE_FRAME) {
+		note_follower(&s->lines.at[vec_last(&s->uses).line], use.line);
 	}
-	return vec_push(&s->line_ids, id, diag);
+	return vec_push(&s->uses, use, diag);
 }
 
 static int scan_line(struct script_scanner *s, struct span line, struct span following,
@@ -196,8 +250,8 @@ static int scan_line(struct script_scanner *s, struct span line, struct span fol
 	/* Frames are known by their text with its line end. */
 	struct span whole = { line.ptr, (size_t)(following.ptr - line.ptr) };
 	struct script_header header;
+	struct script_use use;
 	enum script_kind kind;
-	uint32_t id;
 	int rc;
 
 	if (line.len == 0)
@@ -206,14 +260,16 @@ static int scan_line(struct script_scanner *s, struct span line, struct span fol
 		/* Some records go on for several lines, or have a call chain. */
 		if (s->state == SCAN_IN_RECORD && span_trim(line).len > 0)
 			return 0;
-		if (intern_line(s, whole, false, &id, diag) < 0)
+		if (intern_frame(s, whole, &use, diag) < 0)
 			return -1;
-		return add_line(s, id, line, following, diag);
+		return add_line(s, use, line, following, diag);
 	}
 	if ((rc = begin_known_origin(s, line, diag)) != 0)
 		return rc;
-	if ((id = strtab_find(&s->line_table, whole)) != NO_ID)
-		return add_line(s, id, line, following, diag);
+	if ((use.line = strtab_find(&s->line_table, whole)) != NO_ID) {
+		use.address = s->frames.at[use.line].address;
+		return add_line(s, use, line, following, diag);
+	}
 	switch (kind = script_classify(s->layout, line, &header)) {
 	case SCRIPT_LINE_BLANK:
 	case SCRIPT_LINE_TRAILER:
@@ -228,36 +284,54 @@ static int scan_line(struct script_scanner *s, struct span line, struct span fol
 		note_bad(s, line, "neither the start of a sample nor a frame");
 		return 0;
 	default:
-		if (intern_line(s, whole, kind == SCRIPT_LINE_SOURCE, &id, diag) < 0)
+		if (intern_whole(s, whole, kind == SCRIPT_LINE_SOURCE, &use, diag) < 0)
 			return -1;
-		return add_line(s, id, line, following, diag);
+		return add_line(s, use, line, following, diag);
 	}
 }
 
-static bool begins_with_line(struct span text, const struct script_line *lines, uint32_t id)
+/* If *text begins with use->line, takes that off and sets the address. */
+static inline bool take_line(const struct script_scanner *s, struct span *text,
+			     struct script_use *use)
 {
-	return id != NO_ID && span_starts(text, (struct span){ lines[id].text, lines[id].len });
+	struct span rest = *text;
+
+	if (use->line == NO_ID)
+		return false;
+	const struct script_line *line = &s->lines.at[use->line];
+	struct span known = { line->text, line->len };
+
+	if (line->is_template) {
+		if (!template_take_address(&rest, &use->address) ||
+		    !template_take(&rest, known, line->zero_at))
+			return false;
+	} else {
+		if (!span_starts(rest, known))
+			return false;
+		rest = span_from(rest, known.len);
+		use->address = s->frames.at[use->line].address;
+	}
+	*text = rest;
+	return true;
 }
 
 /* A frame mostly has a caller that it had lately. A comparison then replaces search and hash. */
 static int follow_callers(struct script_scanner *s, struct span *text, struct diag *diag)
 {
-	const struct script_line *lines = s->lines.at;
-
-	if (s->state != SCAN_IN_SAMPLE || s->line_ids.len == vec_last(&s->samples).first)
+	if (s->state != SCAN_IN_SAMPLE || s->uses.len == vec_last(&s->samples).first)
 		return 0;
-	for (uint32_t id = vec_last(&s->line_ids); text->len > 0 && text->ptr[0] != '\n';) {
-		const uint32_t *next = lines[id].next;
+	for (struct script_use use = vec_last(&s->uses); text->len > 0 && text->ptr[0] != '\n';) {
+		struct script_line *last = &s->lines.at[use.line];
+		size_t guess = 0;
 
-		if (begins_with_line(*text, lines, next[0]))
-			id = next[0];
-		else if (begins_with_line(*text, lines, next[1]))
-			id = next[1];
-		else
-			break;
-		if (vec_push(&s->line_ids, id, diag) < 0)
+		if (last->doubt > MAX_DOUBT / 2)
+			return 0;
+		while (use.line = last->next[guess], !take_line(s, text, &use))
+			if (++guess == COUNT_OF(last->next))
+				return 0;
+		last->doubt -= last->doubt > 0;
+		if (vec_push(&s->uses, use, diag) < 0)
 			return -1;
-		*text = span_from(*text, lines[id].len);
 		s->line_count++;
 	}
 	return 0;
@@ -268,43 +342,16 @@ static bool goes_on(const struct script_scanner *s)
 	return s->skip_bad || s->bad_count == 0;
 }
 
-/* Takes the frames with which the text begins, and looks them up together. */
-static int take_frames(struct script_scanner *s, struct span *text, struct diag *diag)
-{
-	struct span lines[STRTAB_BATCH], rest = *text;
-	uint32_t ids[STRTAB_BATCH];
-	size_t count = 0;
-
-	while (s->state == SCAN_IN_SAMPLE && count < STRTAB_BATCH &&
-	       span_starts(rest, SPAN("\t")) && span_whole_lines(rest, &lines[count], 1) > 0)
-		rest = span_from(rest, lines[count++].len);
-	if (count == 0)
-		return 0;
-	strtab_find_batch(&s->line_table, lines, count, ids);
-	for (size_t i = 0; i < count; i++)
-		if (ids[i] != NO_ID)
-			__builtin_prefetch(&s->lines.at[ids[i]]);
-	for (size_t i = 0; i < count && s->state == SCAN_IN_SAMPLE && goes_on(s); i++) {
-		*text = span_from(*text, lines[i].len);
-		s->line_count++;
-		if ((ids[i] == NO_ID && intern_line(s, lines[i], false, &ids[i], diag) < 0) ||
-		    add_line(s, ids[i], lines[i], *text, diag) < 0)
-			return -1;
-	}
-	return 0;
-}
-
 int script_scan(struct script_scanner *s, struct span block, struct diag *diag)
 {
 	struct span line;
 
-	s->samples.len = s->line_ids.len = 0;
+	s->samples.len = s->uses.len = 0;
 	s->lost = s->line_count = s->bad_count = 0;
 	s->header_rest = SPAN("");
 	while (goes_on(s) && span_next_line(&block, &line)) {
 		s->line_count++;
-		if (scan_line(s, line, block, diag) < 0 ||
-		    (s->is_large ? take_frames : follow_callers)(s, &block, diag) < 0)
+		if (scan_line(s, line, block, diag) < 0 || follow_callers(s, &block, diag) < 0)
 			return -1;
 	}
 	return end_sample(s, diag);
@@ -316,10 +363,11 @@ void script_scanner_free(struct script_scanner *s)
 	vec_free(&s->frames);
 	vec_free(&s->origins);
 	vec_free(&s->samples);
-	vec_free(&s->line_ids);
+	vec_free(&s->uses);
 	strtab_free(&s->line_table);
 	strtab_free(&s->origin_table);
 	arena_free(&s->names);
 	buffer_free(&s->shape);
+	buffer_free(&s->template);
 	*s = (struct script_scanner){ .layout = s->layout, .skip_bad = s->skip_bad };
 }
