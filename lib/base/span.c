@@ -3,6 +3,8 @@
 #include "base/simd.h"
 #include "base/util.h"
 
+enum { MASK_BYTES = 64 };
+
 int span_compare(struct span a, struct span b)
 {
 	int order = memcmp(a.ptr, b.ptr, MIN(a.len, b.len));
@@ -96,15 +98,34 @@ bool span_hex_to_u64(struct span s, uint64_t *out)
 	return s.len > 0;
 }
 
+/* Bit i tells whether byte i is a newline. */
+static uint64_t newline_mask(struct span text)
+{
+	uint64_t mask = 0;
+
+	if (text.len < MASK_BYTES) {
+		for (size_t i = 0; i < text.len; i++)
+			mask |= (uint64_t)(text.ptr[i] == '\n') << i;
+		return mask;
+	}
+#pragma GCC unroll 4
+	for (size_t i = 0; i < MASK_BYTES; i += SIMD_WIDTH)
+		mask |= (uint64_t)simd_mask(simd_load(text.ptr + i) == '\n') << i;
+	return mask;
+}
+
 size_t span_whole_lines(struct span text, struct span *lines, size_t most)
 {
-	const char *end;
-	size_t count = 0;
+	size_t count = 0, start = 0;
 
-	while (count < most && (end = memchr(text.ptr, '\n', text.len))) {
-		lines[count] = span_head(text, (size_t)(end + 1 - text.ptr));
-		text = span_from(text, lines[count++].len);
-	}
+	for (size_t at = 0; at < text.len && count < most; at += MASK_BYTES)
+		for (uint64_t mask = newline_mask(span_from(text, at)); mask != 0 && count < most;
+		     mask &= mask - 1) {
+			size_t end = at + (size_t)__builtin_ctzll(mask) + 1;
+
+			lines[count++] = (struct span){ text.ptr + start, end - start };
+			start = end;
+		}
 	return count;
 }
 

@@ -227,7 +227,7 @@ static int finish(struct text_stacks *t, struct diag *diag)
 static int read_samples(struct input *in, const struct read_options *options, struct sink *sink,
 			struct diag *diag)
 {
-	static const struct text_syntax syntax = { read_line, finish, takes_frames };
+	static const struct text_syntax syntax = { read_line, finish, takes_frames, NULL };
 	struct bpftrace_reader r = { .map = NO_ID };
 	int rc = text_stacks_read(&r.text, &syntax, in, options, sink, diag);
 

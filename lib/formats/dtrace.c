@@ -121,6 +121,18 @@ static bool takes_frames(const struct text_stacks *t)
 	       (t->options->offsets != OFFSETS_KEPT || t->frames.len > 0);
 }
 
+/* A function has many lines, which differ only in an offset that is dropped. */
+static struct span key_of(const struct text_stacks *t, struct span line)
+{
+	struct span text = span_head(line, line.len - 1 - span_ends(line, SPAN("\r\n")));
+	struct span key = tidy_drop_offset(text);
+
+	if (t->options->offsets == OFFSETS_KEPT || key.len == text.len ||
+	    ascii_is_blank(key.ptr[key.len - 1]))
+		return line;
+	return key;
+}
+
 static int end_stack(struct text_stacks *t, struct span key, struct span digits, struct diag *diag)
 {
 	int64_t count;
@@ -164,7 +176,7 @@ static int finish(struct text_stacks *t, struct diag *diag)
 static int read_samples(struct input *in, const struct read_options *options, struct sink *sink,
 			struct diag *diag)
 {
-	static const struct text_syntax syntax = { read_line, finish, takes_frames };
+	static const struct text_syntax syntax = { read_line, finish, takes_frames, key_of };
 	struct dtrace_reader r = { 0 };
 
 	return text_stacks_read(&r.text, &syntax, in, options, sink, diag);

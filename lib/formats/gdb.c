@@ -180,7 +180,7 @@ static int read_line(struct text_stacks *t, struct span line, struct diag *diag)
 static int read_samples(struct input *in, const struct read_options *options, struct sink *sink,
 			struct diag *diag)
 {
-	static const struct text_syntax syntax = { read_line, end_stack, NULL };
+	static const struct text_syntax syntax = { .read_line = read_line, .finish = end_stack };
 	struct gdb_reader r = { 0 };
 	int rc = text_stacks_read(&r.text, &syntax, in, options, sink, diag);
 

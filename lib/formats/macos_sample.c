@@ -86,11 +86,24 @@ static bool cut_at(struct span text, struct span mark, struct span *before, stru
 	return false;
 }
 
+/* The text up to the end of the module, unless a source line follows. The rest is not kept. */
+static struct span key_of(struct span text)
+{
+	struct span key, rest;
+
+	if (!span_ends(text, SPAN("]")) || !span_cut_last(text, ')', &key, &rest))
+		return SPAN("");
+	return key;
+}
+
 static int push_frame(struct text_stacks *t, struct span text, struct diag *diag)
 {
 	struct text_frame frame = { 0 };
-	struct span rest, addresses;
+	struct span key = key_of(text), rest, addresses;
+	int rc = text_stacks_recall(t, key, diag);
 
+	if (rc != 0)
+		return rc;
 	if (cut_at(text, SPAN("[0x"), &text, &rest) && span_cut(rest, ']', &addresses, &rest))
 		text_frame_locate(&frame, span_trim(rest));
 	if (cut_at(text, SPAN("(in "), &text, &rest) &&
@@ -99,9 +112,13 @@ static int push_frame(struct text_stacks *t, struct span text, struct diag *diag
 			frame.module.len -= strlen(".dylib");
 		buffer_add(&t->name, frame.module);
 		buffer_add_char(&t->name, '`');
+	} else {
+		key.len = 0;
 	}
 	text_stacks_add_symbol(t, text);
-	return text_stacks_push(t, frame, diag);
+	if (text_stacks_push(t, frame, diag) < 0)
+		return -1;
+	return text_stacks_remember(t, key, t->frames.len - 1, diag);
 }
 
 static size_t indentation(struct span line)
@@ -183,7 +200,7 @@ static int finish(struct text_stacks *t, struct diag *diag)
 static int read_samples(struct input *in, const struct read_options *options, struct sink *sink,
 			struct diag *diag)
 {
-	static const struct text_syntax syntax = { read_line, finish, NULL };
+	static const struct text_syntax syntax = { .read_line = read_line, .finish = finish };
 	struct sample_reader r = { 0 };
 	int rc = text_stacks_read(&r.text, &syntax, in, options, sink, diag);
 

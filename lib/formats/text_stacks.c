@@ -69,17 +69,23 @@ static int recall_line(struct text_stacks *t, struct known_line line, struct dia
 	return sample_check_depth(t->frames.len, diag);
 }
 
-/* The line gave the frames from `first` on. */
-static int remember_line(struct text_stacks *t, struct span text, size_t first, struct diag *diag)
+int text_stacks_recall(struct text_stacks *t, struct span key, struct diag *diag)
+{
+	uint32_t id = strtab_find(&t->line_texts, key);
+
+	return id == NO_ID ? 0 : recall_line(t, t->lines.at[id], diag) < 0 ? -1 : 1;
+}
+
+int text_stacks_remember(struct text_stacks *t, struct span key, size_t first, struct diag *diag)
 {
 	struct known_line line = { (uint32_t)t->line_frames.len,
 				   (uint32_t)(t->frames.len - first) };
 	uint32_t id;
 	int rc;
 
-	if (text.len == 0 || t->lines.len + t->line_frames.len >= MAX_KNOWN_LINES)
+	if (key.len == 0 || t->lines.len + t->line_frames.len >= MAX_KNOWN_LINES)
 		return 0;
-	if ((rc = strtab_add(&t->line_texts, text, &id, diag)) <= 0)
+	if ((rc = strtab_add(&t->line_texts, key, &id, diag)) <= 0)
 		return rc;
 	if (line.count == 1)
 		line.first = t->frames.at[first];
@@ -89,9 +95,9 @@ static int remember_line(struct text_stacks *t, struct span text, size_t first, 
 	return vec_push(&t->lines, line, diag);
 }
 
-/* Returns 0 at the end. at_hand is the same line with its end, or empty if not to be remembered. */
+/* Returns 0 at the end. The line is remembered by its key, unless that is empty. */
 static int read_new_line(struct text_stacks *t, const struct text_syntax *syntax, struct input *in,
-			 struct span at_hand, struct diag *diag)
+			 struct span key, struct diag *diag)
 {
 	size_t depth = t->frames.len;
 	struct span line;
@@ -100,7 +106,7 @@ static int read_new_line(struct text_stacks *t, const struct text_syntax *syntax
 	if (rc <= 0)
 		return rc;
 	rc = read_line(t, syntax, line, diag);
-	if (rc < 0 || (rc == TEXT_FRAME_LINE && remember_line(t, at_hand, depth, diag) < 0))
+	if (rc < 0 || (rc == TEXT_FRAME_LINE && text_stacks_remember(t, key, depth, diag) < 0))
 		return diag_locate(diag, DIAG_LINE, in->name, in->line);
 	return 1;
 }
@@ -109,7 +115,7 @@ static int read_new_line(struct text_stacks *t, const struct text_syntax *syntax
 static int read_batch(struct text_stacks *t, const struct text_syntax *syntax, struct input *in,
 		      struct diag *diag)
 {
-	struct span text, lines[STRTAB_BATCH];
+	struct span text, lines[STRTAB_BATCH], keys[STRTAB_BATCH];
 	uint32_t ids[STRTAB_BATCH];
 	size_t count;
 
@@ -117,12 +123,14 @@ static int read_batch(struct text_stacks *t, const struct text_syntax *syntax, s
 		return -1;
 	if ((count = span_whole_lines(text, lines, STRTAB_BATCH)) == 0)
 		return read_new_line(t, syntax, in, SPAN(""), diag);
-	strtab_find_batch(&t->line_texts, lines, count, ids);
+	for (size_t i = 0; i < count; i++)
+		keys[i] = syntax->key_of ? syntax->key_of(t, lines[i]) : lines[i];
+	strtab_find_batch(&t->line_texts, keys, count, ids);
 	for (size_t i = 0; i < count; i++) {
 		bool takes_frames = syntax->takes_frames(t);
 
 		if (!takes_frames || ids[i] == NO_ID) {
-			if (read_new_line(t, syntax, in, takes_frames ? lines[i] : SPAN(""), diag) <
+			if (read_new_line(t, syntax, in, takes_frames ? keys[i] : SPAN(""), diag) <
 			    0)
 				return -1;
 			continue;

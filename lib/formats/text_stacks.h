@@ -38,6 +38,11 @@ struct text_syntax {
 	 * true, so read_line sees that line only once.
 	 */
 	bool (*takes_frames)(const struct text_stacks *t);
+	/*
+	 * May be NULL. The start of a whole line, if all lines with that start mean the same while
+	 * takes_frames holds; else the line.
+	 */
+	struct span (*key_of)(const struct text_stacks *t, struct span line);
 };
 
 /* What is known of a frame besides its name. Any field may be zeroed. */
@@ -53,6 +58,10 @@ int text_stacks_read(struct text_stacks *t, const struct text_syntax *syntax, st
 void text_stacks_add_symbol(struct text_stacks *t, struct span symbol);
 /* Appends the frame called t->name to t->frames, and empties the name. */
 int text_stacks_push(struct text_stacks *t, struct text_frame given, struct diag *diag);
+/* For a reader without takes_frames: the key, unless empty, gave the frames from `first` on. */
+int text_stacks_remember(struct text_stacks *t, struct span key, size_t first, struct diag *diag);
+/* Appends those frames again. Returns 1 if it did, and 0 if the key is not known. */
+int text_stacks_recall(struct text_stacks *t, struct span key, struct diag *diag);
 /* Reverses t->frames from `first` on. */
 void text_stacks_reverse(struct text_stacks *t, size_t first);
 /* Gives the sink t->frames, root first, with this value in the count column. */

@@ -1,5 +1,6 @@
 #include "symbol/tidy.h"
 
+#include "base/simd.h"
 #include "base/util.h"
 
 static bool is_hex_digit(char c)
@@ -14,6 +15,12 @@ static bool is_word_byte(char c)
 
 static struct span without_final_hex(struct span text)
 {
+	/* Their number varies too much for a branch to foresee. */
+	if (text.len >= SIMD_WIDTH) {
+		uint32_t hex = simd_hex_mask(simd_load(text.ptr + text.len - SIMD_WIDTH));
+
+		text.len -= (size_t)__builtin_clz(~(hex << SIMD_WIDTH));
+	}
 	while (text.len > 0 && is_hex_digit(text.ptr[text.len - 1]))
 		text.len--;
 	return text;

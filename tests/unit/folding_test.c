@@ -23,6 +23,11 @@ static const struct {
 	{ REPORT
 	  "    +   2 f(int)  (in b.dylib) + 1,2  [0x2,0x3]\n    +   1 ???  [0x9]\n" REPORT_END,
 	  "Thread_1;a`main 2\nThread_1;a`main;??? 1\nThread_1;a`main;b`f 2\n" },
+	/* Lines that are alike but for their end. */
+	{ REPORT "    +   1 f  (in b) + 1  [0x2]\n    +   1 f  (in b) + 2  [0x3]\n"
+		 "    +   1 g(a)::h  [0x4]\n    +   1 g(a)::i  [0x5]\n" REPORT_END,
+	  "Thread_1;a`main 1\nThread_1;a`main;b`f 2\nThread_1;a`main;g(a)::h 1\n"
+	  "Thread_1;a`main;g(a)::i 1\n" },
 	{ "#0  \033[34m0x1\033[m in \033[33mmain\033[m (\033[36mn\033[m=1)\n", "main 1\n" },
 	{ "alloc;f;T 1\nalloc;f;T 2\n# bytes f;T 64\n", "alloc;f;T 3\n" },
 	/* Folded stacks that look like the others. */
@@ -110,6 +115,19 @@ TEST(random_damage_gives_lines_or_a_located_fault)
 		else
 			assert_true(out.len == 0 || vec_last(&out) == '\n');
 	}
+	buffer_free(&text);
+	buffer_free(&out);
+}
+
+TEST(only_an_offset_is_left_out_of_a_remembered_line)
+{
+	struct buffer text = { 0 }, out = { 0 };
+	struct diag diag = { 0 };
+
+	for (int i = 0; i < 200; i++)
+		buffer_printf(&text, "\n  a`f+0x%x\n  a`g%d\n  +0x%d\n  1\n", i, i % 2, i % 2);
+	assert_ok(fold(buffer_span(&text), false, &out, &diag));
+	assert_span(buffer_span(&out), "+0x0;a`g0;a`f 100\n+0x1;a`g1;a`f 100\n");
 	buffer_free(&text);
 	buffer_free(&out);
 }
@@ -239,6 +257,7 @@ int main(void)
 		cmocka_unit_test(reads_each_format),
 		cmocka_unit_test(refuses_or_skips_damage),
 		cmocka_unit_test(random_damage_gives_lines_or_a_located_fault),
+		cmocka_unit_test(only_an_offset_is_left_out_of_a_remembered_line),
 		cmocka_unit_test(output_is_the_sorted_sum),
 		cmocka_unit_test(prints_roots_marks_and_addresses),
 		cmocka_unit_test(a_name_stays_one_frame_on_one_line),
