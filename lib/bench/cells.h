@@ -34,8 +34,7 @@ struct series {
 
 /* Where the measurements of one series in one unit go. */
 struct route {
-	struct span unit;
-	double factor;
+	uint32_t unit; /* in written_units */
 	uint32_t cell; /* NO_ID drops them */
 	uint32_t next; /* the route that followed it last time */
 };
@@ -43,6 +42,7 @@ struct route {
 struct written_unit {
 	struct span tidied;
 	double factor;
+	uint32_t kept; /* in kept_units, or NO_ID while no result in it has been kept */
 };
 
 struct grouping {
@@ -71,6 +71,8 @@ struct grouping {
 	struct arena arena;
 };
 
+/* Frees what only serves to find the cell of a new record. */
+void grouping_free_routes(struct grouping *g);
 /* What the metadata says of a tidied unit; empty if nothing. */
 struct span grouping_fact(struct grouping *g, struct span unit, struct span key);
 

@@ -15,7 +15,7 @@ static int set_config(struct record_sink *sink, struct span key, struct span val
 static int find_unit(struct grouping *g, struct span text, uint32_t *id, struct diag *diag)
 {
 	int rc = strtab_add(&g->written_units, text, id, diag);
-	struct written_unit unit;
+	struct written_unit unit = { .kept = NO_ID };
 
 	if (rc <= 0)
 		return rc;
@@ -118,7 +118,7 @@ static int project(struct grouping *g, struct series *series, const struct subje
 	return 0;
 }
 
-static int find_cell(struct grouping *g, const struct series *series, struct span unit,
+static int find_cell(struct grouping *g, const struct series *series, struct written_unit *unit,
 		     uint32_t *id, struct diag *diag)
 {
 	const uint32_t *tuples = series->tuples;
@@ -128,8 +128,10 @@ static int find_cell(struct grouping *g, const struct series *series, struct spa
 	int rc;
 
 	memcpy(fresh.tuples, tuples, sizeof fresh.tuples);
-	if (strtab_add(&g->kept_units, unit, &fresh.unit, diag) < 0 ||
-	    pair_ids_add(&g->table_ids, tuples[AXIS_TABLE], fresh.unit, &table, diag) < 0 ||
+	if (unit->kept == NO_ID && strtab_add(&g->kept_units, unit->tidied, &unit->kept, diag) < 0)
+		return -1;
+	fresh.unit = unit->kept;
+	if (pair_ids_add(&g->table_ids, tuples[AXIS_TABLE], fresh.unit, &table, diag) < 0 ||
 	    pair_ids_add(&g->column_ids, table, tuples[AXIS_COLUMN], &column, diag) < 0 ||
 	    (rc = pair_ids_add(&g->cell_ids, tuples[AXIS_ROW], column, id, diag)) < 0)
 		return -1;
@@ -146,17 +148,16 @@ static int find_cell(struct grouping *g, const struct series *series, struct spa
 static int add_route(struct grouping *g, struct series *series, uint32_t unit, struct diag *diag)
 {
 	struct subject subject = { strtab_get(&g->names, series->name), g->label, &g->config };
-	struct span tidied = g->units.at[unit].tidied;
-	struct route route = { strtab_get(&g->written_units, unit), g->units.at[unit].factor, NO_ID,
-			       NO_ID };
-	int keep = filter_match(&g->filter, &subject, route.unit, tidied, diag);
+	struct route route = { unit, NO_ID, NO_ID };
+	int keep = filter_match(&g->filter, &subject, strtab_get(&g->written_units, unit),
+				g->units.at[unit].tidied, diag);
 
 	for (size_t i = 0; i < AXIS_COUNT && keep > 0; i++)
 		keep = projection_admits(&g->axes[i], &subject);
 	if (keep < 0)
 		return -1;
 	if (keep > 0 && ((!series->projected && project(g, series, &subject, diag) < 0) ||
-			 find_cell(g, series, tidied, &route.cell, diag) < 0))
+			 find_cell(g, series, &g->units.at[unit], &route.cell, diag) < 0))
 		return -1;
 	return vec_push(&g->routes, route, diag);
 }
@@ -200,14 +201,16 @@ static int add_record(struct record_sink *sink, const struct bench_record *recor
 		uint32_t id = i == 0 ? series->first_route : g->routes.at[last].next;
 		const struct route *route;
 
-		if (id == NO_ID || !span_equal(g->routes.at[id].unit, m->unit)) {
+		if (id == NO_ID ||
+		    !span_equal(strtab_get(&g->written_units, g->routes.at[id].unit), m->unit)) {
 			if (look_up_route(g, series, m->unit, &id, diag) < 0)
 				return -1;
 			*(i == 0 ? &series->first_route : &g->routes.at[last].next) = id;
 		}
 		route = &g->routes.at[last = id];
 		if (route->cell != NO_ID &&
-		    add_sample(&g->cells.at[route->cell], m->value * route->factor, diag) < 0)
+		    add_sample(&g->cells.at[route->cell],
+			       m->value * g->units.at[route->unit].factor, diag) < 0)
 			return -1;
 	}
 	return 0;
@@ -264,6 +267,17 @@ uint64_t grouping_record_count(const struct grouping *g)
 	return g->record_count;
 }
 
+void grouping_free_routes(struct grouping *g)
+{
+	pair_ids_free(&g->series_ids);
+	pair_ids_free(&g->route_ids);
+	pair_ids_free(&g->column_ids);
+	pair_ids_free(&g->cell_ids);
+	vec_free(&g->series);
+	vec_free(&g->routes);
+	strtab_free(&g->names);
+}
+
 void grouping_free(struct grouping *g)
 {
 	if (!g)
@@ -274,19 +288,13 @@ void grouping_free(struct grouping *g)
 	claims_free(&g->claims);
 	config_free(&g->config);
 	strtab_free(&g->contexts);
-	strtab_free(&g->names);
 	strtab_free(&g->written_units);
 	strtab_free(&g->kept_units);
 	strtab_free(&g->facts);
 	vec_free(&g->units);
 	vec_free(&g->fact_values);
-	pair_ids_free(&g->series_ids);
-	pair_ids_free(&g->route_ids);
-	pair_ids_free(&g->column_ids);
 	pair_ids_free(&g->table_ids);
-	pair_ids_free(&g->cell_ids);
-	vec_free(&g->series);
-	vec_free(&g->routes);
+	grouping_free_routes(g);
 	for (size_t i = 0; i < g->cells.len; i++)
 		vec_free(&g->cells.at[i].samples);
 	vec_free(&g->cells);

@@ -18,7 +18,7 @@ struct grouping *grouping_new(const struct grouping_options *options, struct dia
 struct record_sink *grouping_start_input(struct grouping *g, struct span label, struct diag *diag);
 /* How many records all inputs have given so far, kept or not. */
 uint64_t grouping_record_count(const struct grouping *g);
-/* Call it once. Fills a zeroed report, which borrows text and samples until grouping_free. */
+/* Ends all input. Fills a zeroed report, which borrows text and samples until grouping_free. */
 int grouping_finish(struct grouping *g, struct report *report, struct diag *diag);
 /* Accepts NULL. */
 void grouping_free(struct grouping *g);

@@ -121,24 +121,32 @@ static int add_value(struct field *field, const struct subject *subject, struct 
 int projection_add(struct projection *p, const struct subject *subject, struct claims *claims,
 		   uint32_t *tuple, struct diag *diag)
 {
-	if (vec_resize(&p->scratch, p->fields.len, diag) < 0)
+	if (vec_reserve(&p->tuples, p->fields.len, diag) < 0)
 		return -1;
+	uint32_t *values = p->tuples.at + p->tuples.len;
+
+	*tuple = 0;
 	for (size_t i = 0; i < p->fields.len; i++)
-		if (add_value(&p->fields.at[i], subject, claims, &p->scratch.at[i], diag) < 0)
+		if (add_value(&p->fields.at[i], subject, claims, &values[i], diag) < 0 ||
+		    pair_ids_add(&p->fields.at[i].starts, values[i], *tuple, tuple, diag) < 0)
 			return -1;
-	return strtab_add(&p->tuples, BYTES_OF_VEC(&p->scratch), tuple, diag);
+	if (*tuple == p->tuple_count) {
+		p->tuple_count++;
+		p->tuples.len += p->fields.len;
+	}
+	return 0;
 }
 
 void projection_free(struct projection *p)
 {
 	for (size_t i = 0; i < p->fields.len; i++) {
 		strtab_free(&p->fields.at[i].values);
+		pair_ids_free(&p->fields.at[i].starts);
 		strtab_free(&p->fields.at[i].listed);
 		vec_free(&p->fields.at[i].list_places);
 	}
 	vec_free(&p->fields);
-	vec_free(&p->scratch);
-	strtab_free(&p->tuples);
+	vec_free(&p->tuples);
 }
 
 static int compare_pairs(const void *a, const void *b)

@@ -5,6 +5,7 @@
 #ifndef CSG_BENCH_PROJECTION_H
 #define CSG_BENCH_PROJECTION_H
 
+#include "base/pair_ids.h"
 #include "bench/key.h"
 
 enum field_order { ORDER_FIRST, ORDER_ALPHA, ORDER_NUM, ORDER_LIST };
@@ -12,7 +13,8 @@ enum field_order { ORDER_FIRST, ORDER_ALPHA, ORDER_NUM, ORDER_LIST };
 struct field {
 	struct span key;
 	enum field_order order;
-	struct strtab values; /* in order of appearance */
+	struct strtab values;	/* in order of appearance */
+	struct pair_ids starts; /* of tuples, up to this field: by its value and the start before */
 	struct strtab listed;
 	u32_vec list_places; /* for each of `listed` */
 };
@@ -31,8 +33,8 @@ struct claims {
 
 struct projection {
 	VEC(struct field) fields;
-	struct strtab tuples; /* arrays of a value id for each field */
-	u32_vec scratch;
+	uint32_t tuple_count;
+	u32_vec tuples; /* for each, a value id for each field */
 
 	/* By projection_finish, with .config spread over its fields: */
 	size_t width;

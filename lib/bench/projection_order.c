@@ -104,7 +104,7 @@ static void spread_config(uint32_t id, const struct claims *claims, const struct
 static void spell_out(struct projection *p, uint32_t tuple, const struct claims *claims,
 		      const struct config *config, struct weight *weights)
 {
-	const uint32_t *ids = (const void *)strtab_get(&p->tuples, tuple).ptr;
+	const uint32_t *ids = p->tuples.at + tuple * p->fields.len;
 	size_t at = tuple * p->width;
 
 	for (size_t i = 0; i < p->fields.len; i++) {
@@ -143,7 +143,7 @@ static int name_fields(struct projection *p, struct claims *claims, struct diag 
 int projection_finish(struct projection *p, struct claims *claims, const struct config *config,
 		      struct diag *diag)
 {
-	uint32_t count = strtab_count(&p->tuples), *order;
+	uint32_t count = p->tuple_count, in_order = 1, *order;
 	struct sorting sorting = { .projection = p };
 	struct arena scratch = { 0 };
 	int rc = -1;
@@ -158,7 +158,11 @@ int projection_finish(struct projection *p, struct claims *claims, const struct 
 			spell_out(p, i, claims, config, sorting.weights);
 			order[i] = i;
 		}
-		qsort_r(order, count, sizeof *order, compare_tuples, &sorting);
+		while (in_order < count &&
+		       compare_tuples(&order[in_order - 1], &order[in_order], &sorting) <= 0)
+			in_order++;
+		if (in_order < count)
+			qsort_r(order, count, sizeof *order, compare_tuples, &sorting);
 		for (uint32_t i = 0; i < count; i++)
 			p->ranks[order[i]] = i;
 		rc = 0;

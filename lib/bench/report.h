@@ -1,6 +1,7 @@
 /*
  * report.h: benchmark results as tables, whatever they were read from and however they are shown.
- * Grouping fills in the shape and the samples, and analysis the rest. The arena owns everything.
+ * Grouping fills in the shape and the samples, and analysis the rest. The arena owns what is
+ * not borrowed from the grouping.
  */
 #ifndef CSG_BENCH_REPORT_H
 #define CSG_BENCH_REPORT_H

@@ -87,6 +87,10 @@ static int start_row(struct layout *l, struct report_table *table, uint32_t tupl
 	struct report_row *row = &table->rows[table->row_count++];
 	struct buffer *text = &l->g->scratch;
 
+	if (rows->width == 1) {
+		row->label = values[0];
+		return 0;
+	}
 	text->len = 0;
 	for (size_t i = 0; i < rows->width; i++) {
 		if (text->len > 0 && values[i].len > 0)
@@ -94,9 +98,7 @@ static int start_row(struct layout *l, struct report_table *table, uint32_t tupl
 		buffer_add(text, values[i]);
 	}
 	row->label = (struct span){ keep_scratch(l), text->len };
-	row->cells =
-		arena_zeroed(&l->report->arena, table->column_count, sizeof *row->cells, l->diag);
-	return row->label.ptr && row->cells ? 0 : -1;
+	return row->label.ptr ? 0 : -1;
 }
 
 static int find_columns(struct layout *l, struct report_table *table, size_t first, size_t end)
@@ -145,6 +147,7 @@ static bool starts_row(const struct layout *l, size_t first, size_t i)
 
 static int fill_table(struct layout *l, struct report_table *table, size_t first, size_t end)
 {
+	struct report_cell *cells;
 	size_t rows = 0;
 
 	describe_table(l->g, cell_at(l, first), table);
@@ -153,6 +156,11 @@ static int fill_table(struct layout *l, struct report_table *table, size_t first
 	table->rows = arena_array(&l->report->arena, rows, sizeof *table->rows, l->diag);
 	if (!table->rows || find_columns(l, table, first, end) < 0)
 		return -1;
+	cells = arena_zeroed(&l->report->arena, rows, table->column_count * sizeof *cells, l->diag);
+	if (!cells)
+		return -1;
+	for (size_t r = 0; r < rows; r++)
+		table->rows[r].cells = cells + r * table->column_count;
 	for (size_t i = first; i < end; i++) {
 		struct cell *cell = cell_at(l, i);
 		uint32_t column = l->column_places.at[cell->tuples[AXIS_COLUMN]];
@@ -167,7 +175,7 @@ static int fill_table(struct layout *l, struct report_table *table, size_t first
 static int fill_tables(struct layout *l)
 {
 	struct report *report = l->report;
-	size_t columns = strtab_count(&l->g->axes[AXIS_COLUMN].tuples);
+	size_t columns = l->g->axes[AXIS_COLUMN].tuple_count;
 
 	report->tables = arena_zeroed(&report->arena, pair_ids_count(&l->g->table_ids),
 				      sizeof *report->tables, l->diag);
@@ -191,6 +199,7 @@ int grouping_finish(struct grouping *g, struct report *report, struct diag *diag
 	struct layout l = { .g = g, .report = report, .diag = diag };
 	int rc;
 
+	grouping_free_routes(g);
 	if (g->cells.len == 0)
 		return 0;
 	for (size_t i = 0; i < AXIS_IGNORED; i++)
