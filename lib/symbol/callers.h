@@ -7,7 +7,7 @@
 /*
  * Control entered the binary by a pointer or from another file. Tail calls aside, it then made one
  * call, and reached callee. Sets *out to the function that made the call if only one can have, and
- * else to NULL. The first use decodes the whole binary.
+ * else to NULL.
  */
 int callers_find_sole(struct calls *calls, const struct symbol *callee, const struct symbol **out,
 		      struct diag *diag);

@@ -6,13 +6,7 @@
 static struct instruction_stream stream_over(const struct calls *calls,
 					     const struct symbol *function)
 {
-	const struct elf_file *file = binary_file(calls->binary);
-	const uint8_t *code = elf_file_bytes(file, function->address, function->size);
-
-	return (struct instruction_stream){ .machine = file->machine,
-					    .code = code,
-					    .size = code ? function->size : 0,
-					    .address = function->address };
+	return instruction_stream_at(binary_file(calls->binary), function->address, function->size);
 }
 
 bool calls_is_cold_part(const struct symbol *function, const struct symbol *part)
@@ -210,8 +204,7 @@ void calls_free(struct calls *calls)
 	vec_free(&calls->lists);
 	vec_free(&calls->scratch);
 	vec_free(&calls->address_taken);
-	vec_free(&calls->entrances);
-	calls->has_entrances = false;
+	entrances_free(&calls->entrances);
 	arena_free(&calls->arena);
 }
 

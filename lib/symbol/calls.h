@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "symbol/binary.h"
+#include "symbol/entrances.h"
 #include "symbol/instruction.h"
 
 /* A call, or a jump that may be a tail call. */
@@ -19,23 +20,14 @@ struct call_sites {
 	size_t len;
 };
 
-/* A direct call or jump into a function, or any mention of it by unnamed code. */
-struct entrance {
-	uint64_t address; /* of the function */
-	uint64_t site;
-	const struct symbol *from; /* NULL for unnamed code */
-	bool is_call;
-};
-
 /* Set binary, which is borrowed, and zero the rest. */
 struct calls {
 	struct binary *binary;
 	struct map by_function;
 	VEC(struct call_sites) lists;
 	VEC(struct call_site) scratch;
-	VEC(bool) address_taken;	/* by symbol; empty until first needed */
-	VEC(struct entrance) entrances; /* by address; callers.c fills them in */
-	bool has_entrances;
+	VEC(bool) address_taken; /* by symbol; empty until first needed */
+	struct entrances entrances;
 	struct arena arena;
 };
 

@@ -142,12 +142,9 @@ static int read_stubs(struct elf_symbols *out, const struct elf_file *file, cons
 
 	if (!gelf_getshdr(elf_file_section(file, section), &plt))
 		return 0;
-	struct instruction_stream stream = { .machine = file->machine,
-					     .code = elf_file_bytes(file, plt.sh_addr, plt.sh_size),
-					     .size = plt.sh_size,
-					     .address = plt.sh_addr };
+	struct instruction_stream stream = instruction_stream_at(file, plt.sh_addr, plt.sh_size);
 
-	while (stream.code && instruction_next(&stream, &jump)) {
+	while (instruction_next(&stream, &jump)) {
 		if (jump.kind != INSTRUCTION_JUMP || jump.operand != OPERAND_SLOT)
 			continue;
 		const struct elf_slot *slot = elf_symbols_slot(out, jump.target);

@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <string.h>
 
+#include "symbol/elf_file.h"
+
 enum { X86_LONGEST = 15, X86_WINDOW = 32 };
 
 /*
@@ -224,6 +226,16 @@ static void decode_arm64(struct instruction_stream *s, const uint8_t *code, stru
 	} else if ((word & 0xffc00000) == 0xf9400000 && page) { /* ldr */
 		s->slot[destination] = page + low * 8;
 	}
+}
+
+struct instruction_stream instruction_stream_at(const struct elf_file *file, uint64_t address,
+						uint64_t size)
+{
+	const uint8_t *code = elf_file_bytes(file, address, size);
+
+	return (struct instruction_stream){
+		.machine = file->machine, .code = code, .size = code ? size : 0, .address = address
+	};
 }
 
 bool instruction_machine_known(unsigned machine)

@@ -36,6 +36,11 @@ struct instruction_stream {
 	uint64_t page[32], slot[32];
 };
 
+struct elf_file;
+
+/* Empty unless the file holds all of those bytes. */
+struct instruction_stream instruction_stream_at(const struct elf_file *file, uint64_t address,
+						uint64_t size);
 bool instruction_machine_known(unsigned machine);
 /* Returns false at the end of the code, at a partial instruction, and for other machines. */
 bool instruction_next(struct instruction_stream *stream, struct instruction *out);

@@ -4,7 +4,7 @@
 
 #include "symbol/calls.h"
 
-struct ahead;
+struct read_ahead;
 
 /* path is borrowed. May return NULL. */
 struct read_ahead *read_ahead_start(const char *path, bool names_only);

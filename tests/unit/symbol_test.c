@@ -2,8 +2,9 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "support/binaries.h"
 #include "support/unit.h"
-#include "symbol/binary.h"
+#include "symbol/entrances.h"
 #include "symbol/instruction.h"
 
 static void shell(const char *directory, const char *command)
@@ -146,6 +147,46 @@ TEST(arm64_branches)
 	expect_next(&stream, INSTRUCTION_JUMP, OPERAND_DIRECT, 0x1024);
 }
 
+static uint64_t sum_of_sites(struct entrances *entrances, struct binary *binary,
+			     const struct symbol *function)
+{
+	struct diag diag = { 0 };
+	uint64_t sum = 0;
+	uint32_t id;
+
+	assert_ok(entrances_find(entrances, binary, function, &id, &diag));
+	for (; id != NO_ID; id = entrances->all.at[id].next)
+		sum += entrances->all.at[id].site;
+	return sum;
+}
+
+/* The first question about a binary is answered by a search, and late ones by decoding it all. */
+TEST(a_search_finds_the_entrances_that_decoding_does)
+{
+	struct binary *binary = binaries_build(
+		"for i in $(seq 150); do far=f$((i * 7 % 150 + 1)) near=f$((i % 150 + 1)); "
+		"echo \"volatile int v$i; int $far(void), $near(void); "
+		"int f$i(void) { return v$i ? $far() / 3 : $near(); }\"; done | "
+		"cc -O2 -fno-inline -fvisibility=hidden -shared -nostdlib -x c -");
+	struct entrances late = { 0 };
+	size_t count;
+	const struct symbol *functions = binary_symbols(binary, &count);
+
+	assert_int_equal(count, 150);
+	for (size_t i = 0; i < count; i++)
+		sum_of_sites(&late, binary, &functions[i]);
+	for (size_t i = 0; i < count; i++) {
+		struct entrances first = { 0 };
+		uint64_t sum = sum_of_sites(&first, binary, &functions[i]);
+
+		assert_true(sum > 0);
+		assert_int_equal(sum, sum_of_sites(&late, binary, &functions[i]));
+		entrances_free(&first);
+	}
+	entrances_free(&late);
+	binary_close(binary);
+}
+
 #define BUILT_BY(command) { command, agrees_with_llvm, NULL, NULL, (void *)(command) }
 
 int main(void)
@@ -159,6 +200,7 @@ int main(void)
 		BUILT_BY("${CLANG:-clang-19} -gline-tables-only -fdebug-info-for-profiling"),
 		cmocka_unit_test(x86_branches),
 		cmocka_unit_test(arm64_branches),
+		cmocka_unit_test(a_search_finds_the_entrances_that_decoding_does),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
