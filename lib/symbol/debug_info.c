@@ -43,6 +43,7 @@ struct debug_info {
 	/* Functions and full paths, each made once and found by an address inside libdw. */
 	struct map made_from;
 	VEC(const void *) made;
+	struct qualifier qualifier;
 	struct arena arena;
 };
 
@@ -135,7 +136,8 @@ static const struct source_function *function_of(struct debug_info *info, const 
 	if (linkage)
 		function->name = demangle_into(&info->arena, linkage, name ? name : linkage, diag);
 	else
-		function->name = name ? qualify_name(&info->arena, die, name, diag) : "";
+		function->name =
+			name ? qualify_name(&info->qualifier, &info->arena, die, name, diag) : "";
 	function->linkage = linkage ? linkage : name ? name : "";
 	function->file = full_path(
 		info, unit, file_in(info, dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute)),
@@ -412,6 +414,7 @@ void debug_info_close(struct debug_info *info)
 	vec_free(&info->ranges);
 	vec_free(&info->made);
 	map_free(&info->made_from);
+	qualifier_free(&info->qualifier);
 	arena_free(&info->arena);
 	dwarf_end(info->dwarf);
 	dwarf_end(info->shared_dwarf);
