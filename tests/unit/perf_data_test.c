@@ -1,8 +1,11 @@
 /* The perf.data reader on made-up recordings, whole and damaged. */
+#include <stdio.h>
+
 #include "formats/formats.h"
 #include "formats/perf/records.h"
 #include "formats/perf/tasks.h"
 #include "profile/folder.h"
+#include "support/binaries.h"
 #include "support/unit.h"
 
 enum { PID = 7, CODE = 0x1000, ATTR = 64, FINISHED_ROUND = 68, FILE_HEADER_SIZE = 104 };
@@ -25,12 +28,13 @@ static int list_sample(struct sink *sink, const struct sample *sample, struct di
 	struct buffer *text = &((struct listing *)sink)->text;
 	const struct profile *p = sink->profile;
 
-	for (size_t i = 0; i < sample->depth; i++)
-		buffer_add(
-			text,
-			profile_string(p, profile_function(
-						  p, profile_frame(p, sample->frames[i])->function)
-						  ->name));
+	for (size_t i = 0; i < sample->depth; i++) {
+		const struct frame *frame = profile_frame(p, sample->frames[i]);
+
+		if (frame->flags & FRAME_GAP)
+			buffer_add(text, SPAN("..."));
+		buffer_add(text, profile_string(p, profile_function(p, frame->function)->name));
+	}
 	buffer_add_char(text, ' ');
 	return buffer_check(text, diag);
 }
@@ -99,13 +103,20 @@ static void add_records(struct buffer *out)
 	add_record(out, FINISHED_ROUND, SPAN(""));
 }
 
-static struct buffer pipe_form(void)
+static struct buffer pipe_header(const struct perf_event_attr *event)
 {
 	struct buffer out = { 0 };
 
 	buffer_add(&out, SPAN("PERFILE2"));
 	buffer_add_le(&out, 16, 8);
-	add_record(&out, ATTR, BYTES_OF(clock_event));
+	add_record(&out, ATTR, BYTES_OF(*event));
+	return out;
+}
+
+static struct buffer pipe_form(void)
+{
+	struct buffer out = pipe_header(&clock_event);
+
 	add_records(&out);
 	return out;
 }
@@ -139,6 +150,30 @@ TEST(records_apply_in_time_order)
 	}
 }
 
+/* Only the table tells that the leaf has no frame, and so that its caller is missing. */
+TEST(debug_frame_serves_the_first_sample_too)
+{
+	struct binary *binary = binaries_build(
+		"echo 'void leaf(void) {}' | cc -O2 -g -fno-asynchronous-unwind-tables "
+		"-fno-unwind-tables -shared -nostdlib -x c -");
+	struct {
+		uint64_t thread, start, size, offset;
+		char path[32];
+		uint64_t same_thread, time;
+	} map = { PID, CODE, 1 << 20, 0, "", PID, 10 };
+	struct buffer out = pipe_header(&clock_event);
+	struct diag diag = { 0 };
+	size_t count;
+
+	snprintf(map.path, sizeof map.path, "/proc/self/fd/%d", binary_file(binary)->fd);
+	add_record(&out, PERF_RECORD_MMAP, BYTES_OF(map));
+	add_sample(&out, 20, CODE + binary_symbols(binary, &count)->address, 1);
+	add_record(&out, FINISHED_ROUND, SPAN(""));
+	assert_ok(read_bytes(buffer_span(&out), "<unknown>...leaf lost=0", &diag));
+	buffer_free(&out);
+	binary_close(binary);
+}
+
 static unsigned warnings;
 
 static void count_warning(struct diag *diag, const char *text)
@@ -157,12 +192,10 @@ TEST(a_user_recording_does_not_warn_of_the_kernel)
 	for (unsigned excluded = 0; excluded <= 1; excluded++) {
 		struct diag diag = { .on_warning = count_warning };
 		struct perf_event_attr event = clock_event;
-		struct buffer out = { 0 };
 
 		event.exclude_kernel = excluded == 1;
-		buffer_add(&out, SPAN("PERFILE2"));
-		buffer_add_le(&out, 16, 8);
-		add_record(&out, ATTR, BYTES_OF(event));
+		struct buffer out = pipe_header(&event);
+
 		add_map(&out, 10, CODE, 0x1000, 'a');
 		add_record(&out, PERF_RECORD_SAMPLE, BYTES_OF(stray));
 		add_record(&out, PERF_RECORD_SAMPLE, BYTES_OF(late));
@@ -293,6 +326,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(records_apply_in_time_order),
+		cmocka_unit_test(debug_frame_serves_the_first_sample_too),
 		cmocka_unit_test(a_user_recording_does_not_warn_of_the_kernel),
 		cmocka_unit_test(folding_warns_once_of_lost_samples),
 		cmocka_unit_test(every_cut_of_a_file_is_refused),

@@ -89,31 +89,35 @@ static bool is_c_library(const char *path)
 	       span_starts(name, SPAN("libpthread")) || span_starts(name, SPAN("ld-musl"));
 }
 
+/* For a site whose address is known. Comes after binary_locate, which brings in .debug_frame. */
+static int describe_code(struct sites *sites, struct site *site, struct diag *diag)
+{
+	struct binary *binary = site->image->calls.binary;
+	enum frame_state state = binary_frame_state(binary, site->address);
+
+	site->symbol = binary_symbol_at(binary, site->address);
+	site->unlinked = state == FRAME_STATE_UNLINKED || (site->symbol && site->symbol->stub);
+	site->is_root = state == FRAME_STATE_OUTERMOST ||
+			(site->symbol && starts_threads(site->symbol->name));
+	uint64_t key = site->symbol ? (uintptr_t)site->symbol : (uintptr_t)site->image;
+
+	site->arrival = map_get(&sites->arrivals, key);
+	if (site->arrival != NO_ID)
+		return 0;
+	site->arrival = (uint32_t)sites->arrivals.count;
+	return map_put(&sites->arrivals, key, site->arrival, diag);
+}
+
 static int describe_user(struct sites *sites, struct site *site, uint64_t offset, struct diag *diag)
 {
 	struct image *image = site->image;
 	struct binary *binary = image->calls.binary;
 	struct source_location location = { 0 };
 
-	if (binary && elf_file_address(binary_file(binary), offset, &site->address)) {
-		enum frame_state state = binary_frame_state(binary, site->address);
-
-		site->symbol = binary_symbol_at(binary, site->address);
-		site->unlinked =
-			state == FRAME_STATE_UNLINKED || (site->symbol && site->symbol->stub);
-		site->is_root = state == FRAME_STATE_OUTERMOST ||
-				(site->symbol && starts_threads(site->symbol->name));
-		uint64_t key = site->symbol ? (uintptr_t)site->symbol : (uintptr_t)image;
-
-		site->arrival = map_get(&sites->arrivals, key);
-		if (site->arrival == NO_ID) {
-			site->arrival = (uint32_t)sites->arrivals.count;
-			if (map_put(&sites->arrivals, key, site->arrival, diag) < 0)
-				return -1;
-		}
-		if (binary_locate(binary, site->address, &location, diag) < 0)
-			return -1;
-	}
+	if (binary && elf_file_address(binary_file(binary), offset, &site->address) &&
+	    (binary_locate(binary, site->address, &location, diag) < 0 ||
+	     describe_code(sites, site, diag) < 0))
+		return -1;
 	site->may_be_root = location.depth == 0 && is_c_library(image->path);
 	for (size_t i = 0; i < location.depth; i++)
 		if (push_source(sites, image, &location.frames[i], i ? FRAME_INLINED : 0, diag) < 0)
