@@ -1,4 +1,5 @@
 /* symmap: symbols in, source names out. */
+#include "base/memory.h"
 #include "cli.h"
 #include "filters.h"
 #include "formats/formats.h"
@@ -106,6 +107,8 @@ static int filter(const struct options *o, struct diag *diag)
 	if (input_open(&in, "-", diag) < 0)
 		return -1;
 	kind = o->kind >= 0 ? o->kind : detect_input(&in, diag);
+	if (kind != INPUT_TEXT)
+		memory_prefer_huge_heap();
 	if (kind == INPUT_TEXT)
 		rc = filter_text(&in, &o->rename, diag);
 	else if (kind == INPUT_GRAPH)

@@ -5,6 +5,8 @@
 
 /* Helpers start with the first large piece, so a short input or a slow pipe costs no thread. */
 enum { LARGE_PIECE = 32 << 10 };
+/* Early pieces are small, so that all threads have work; later ones take fewer turns. */
+enum { PIECE_SHARE = 16 };
 
 struct stream {
 	struct input *in;
@@ -18,7 +20,15 @@ struct stream {
 	struct diag *diag;
 };
 
-/* All the whole lines at hand, waiting only if there is none. Empty at the end of the input. */
+static size_t piece_length(struct span lines, uint64_t offset)
+{
+	size_t enough = (size_t)MIN(MAX(offset / PIECE_SHARE, LARGE_PIECE), lines.len);
+	const char *end = memchr(lines.ptr + enough, '\n', lines.len - enough);
+
+	return end ? (size_t)(end + 1 - lines.ptr) : lines.len;
+}
+
+/* Whole lines of those at hand, waiting only if there is none. Empty at the end of the input. */
 static int read_piece(struct input *in, struct buffer *piece, struct diag *diag)
 {
 	struct span text = SPAN(""), before, partial = SPAN("");
@@ -35,7 +45,7 @@ static int read_piece(struct input *in, struct buffer *piece, struct diag *diag)
 	} while (text.len > seen &&
 		 !span_cut_last(span_from(text, seen), '\n', &before, &partial) &&
 		 !span_cut_last(span_from(text, seen), '\r', &before, &partial));
-	text.len -= partial.len;
+	text.len = piece_length(span_head(text, text.len - partial.len), in->offset);
 	buffer_add(piece, text);
 	input_consume(in, text.len);
 	return buffer_check(piece, diag);
