@@ -64,8 +64,8 @@ struct route {
 
 extern const struct route route_perf, route_timer;
 
-/* Forks the command into run->child, and holds it. envp is NULL for our own environment. */
-int run_hold(struct run *run, char *const *envp, struct diag *diag);
+/* Forks the command into run->child, and holds it. */
+int run_hold(struct run *run, struct diag *diag);
 /* Has drain called whenever fd wakes its readers. */
 int run_watch(struct run *run, int fd, struct diag *diag);
 

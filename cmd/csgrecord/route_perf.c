@@ -13,7 +13,6 @@
 
 /* The first is what kernel.perf_event_mlock_kb grants every user by default. */
 enum { RING_BYTES = 512 << 10, STACK_RING_BYTES = 4 << 20 };
-enum { FORMAT_LOST = 1 << 4 };
 /* Kernels refuse what is newer than they are: build ids came in 5.12, lost counts in 6.0. */
 enum features { FEATURES_NONE, FEATURES_BUILD_ID, FEATURES_LOST_COUNT };
 
@@ -57,7 +56,7 @@ static void ask_for_samples(struct perf_event_attr *attr, const struct request *
 	attr->sample_id_all = 1;
 	attr->disabled = attr->enable_on_exec = request->argv != NULL;
 	attr->build_id = features >= FEATURES_BUILD_ID;
-	attr->read_format = features >= FEATURES_LOST_COUNT ? FORMAT_LOST : 0;
+	attr->read_format = features >= FEATURES_LOST_COUNT ? READ_FORMAT_LOST : 0;
 	if (request->stack_bytes) {
 		attr->sample_regs_user = USER_REGISTERS;
 		attr->sample_stack_user = request->stack_bytes;
@@ -182,7 +181,7 @@ static int find_threads(struct run *run, struct diag *diag)
 
 	if (!run->request->argv)
 		return running_threads(run->request->pid, &s->threads, diag);
-	if (run_hold(run, NULL, diag) < 0)
+	if (run_hold(run, diag) < 0)
 		return -1;
 	return vec_push(&s->threads, ((struct thread){ run->child.pid, run->child.pid }), diag);
 }
@@ -215,9 +214,7 @@ static int start(struct run *run, struct diag *diag)
 
 	if (rc < 0)
 		return rc;
-	if (perf_events_add(events,
-			    (struct span){ (const char *)&s->event.attr, sizeof s->event.attr },
-			    SPAN(""), diag) < 0)
+	if (perf_events_add(events, BYTES_OF(s->event.attr), SPAN(""), diag) < 0)
 		return -1;
 	vec_last(&events->all).name = s->event.name;
 	return run->request->argv ? 0 : running_describe(&s->threads, &run->session, diag);

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <sys/shm.h>
 
+#include "base/sort.h"
 #include "events/event.h"
 #include "preload.h"
 #include "preload/channel.h"
@@ -15,7 +16,7 @@ enum { DEFAULT_SLOTS = 8192, LEAST_SLOTS = 16, SECOND_NS = 1000000000 };
 enum { NOTABLE_PERIODS = 25, NOTABLE_PERCENT = 20 };
 
 struct arrival {
-	uint64_t ticket;
+	uint64_t ticket; /* first, to be sorted by */
 	size_t slot;
 };
 
@@ -113,13 +114,13 @@ static int timer_start(struct run *run, struct diag *diag)
 	struct timer *timer = run->state = calloc(1, sizeof *timer);
 
 	if (!timer)
-		return diag_errno(diag, run->request->output, "cannot start sampling");
+		return diag_no_memory(diag);
 	int segment = open_channel(timer, run->request, diag);
 
 	if (segment < 0 || preload_export(segment, diag) < 0 ||
 	    add_event(run, timer->period_ns, diag) < 0)
 		return -1;
-	return run_hold(run, NULL, diag);
+	return run_hold(run, diag);
 }
 
 static int apply_message(struct run *run, const struct message *message, struct diag *diag)
@@ -160,13 +161,6 @@ static int apply_message(struct run *run, const struct message *message, struct 
 	return perf_session_apply(&run->session, &record, diag);
 }
 
-static int by_ticket(const void *left, const void *right)
-{
-	const struct arrival *a = left, *b = right;
-
-	return (a->ticket > b->ticket) - (a->ticket < b->ticket);
-}
-
 /* Messages sent during the search wait, since it may have passed the mappings that they need. */
 static int timer_drain(struct run *run, struct diag *diag)
 {
@@ -183,8 +177,8 @@ static int timer_drain(struct run *run, struct diag *diag)
 		if (arrival.ticket < limit && vec_push(&timer->arrivals, arrival, diag) < 0)
 			return -1;
 	}
-	if (timer->arrivals.len > 0)
-		qsort(timer->arrivals.at, timer->arrivals.len, sizeof(struct arrival), by_ticket);
+	if (vec_sort_by_key(&timer->arrivals, diag) < 0)
+		return -1;
 	for (size_t i = 0; i < timer->arrivals.len; i++) {
 		size_t slot = timer->arrivals.at[i].slot;
 		struct message message = channel->slots[slot];

@@ -33,9 +33,9 @@ static int prepare_command(void *context)
 	return sigprocmask(SIG_SETMASK, &run->mask_before, NULL);
 }
 
-int run_hold(struct run *run, char *const *envp, struct diag *diag)
+int run_hold(struct run *run, struct diag *diag)
 {
-	struct child_command command = { run->request->argv, envp, prepare_command, run };
+	struct child_command command = { run->request->argv, NULL, prepare_command, run };
 
 	return child_hold(&run->child, &command, diag);
 }
@@ -156,8 +156,7 @@ static void report(const struct run *run)
 	double broken = s->samples ? 100.0 * (double)s->cut_short / (double)s->samples : 0;
 
 	cli_note("%s: %" PRIu64 " samples of %s", run->request->output, s->samples, run->sampled);
-	cli_note("%" PRIu64 " lost, %.1f%% of stacks broken%s",
-		 MAX(s->lost_records, s->lost_samples), broken,
+	cli_note("%" PRIu64 " lost, %.1f%% of stacks broken%s", perf_session_lost(s), broken,
 		 s->cut_short && !run->request->stack_bytes
 			 ? " (code, libraries too, needs -fno-omit-frame-pointer)"
 			 : "");

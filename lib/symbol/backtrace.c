@@ -1,7 +1,5 @@
 #include "symbol/backtrace.h"
 
-#include <sys/stat.h>
-
 #include "symbol/word.h"
 
 static bool take(struct span *text, struct span prefix)
@@ -109,12 +107,10 @@ static enum likeness compare(const struct backtrace_binary *item, struct span mo
 static uint32_t choose_binary(const struct backtrace_binaries *set, struct span module,
 			      struct diag *diag)
 {
-	struct elf_file found = { 0 };
+	struct elf_file found;
 	uint32_t same = NO_ID, named = NO_ID, namesakes = 0;
-	struct stat status;
 
-	if (stat(module.ptr, &status) == 0 && S_ISREG(status.st_mode))
-		elf_file_open(&found, module.ptr);
+	elf_file_open(&found, module.ptr);
 	for (uint32_t i = 0; i < set->all.len && same == NO_ID; i++) {
 		enum likeness likeness = compare(&set->all.at[i], module, &found, diag);
 

@@ -50,8 +50,7 @@ static struct span added_since(const struct buffer *out, size_t start)
 	return span_from(buffer_span(out), start);
 }
 
-/* Replaces the readable form of stem, which *out holds from start on, if the map has a better one.
- */
+/* Replaces the readable form of stem, in *out from start on, if the map has a better one. */
 static int apply_map(struct renamer *r, struct span stem, struct buffer *out, size_t start,
 		     struct diag *diag)
 {

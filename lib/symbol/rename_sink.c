@@ -39,19 +39,13 @@ static int add_chain(struct rename_sink *s, const struct source_location *chain,
 
 	for (size_t i = 0; i < chain->depth; i++) {
 		const struct source_frame *from = &chain->frames[i];
-		struct function function = { .first_line = from->function->first_line,
-					     .module = module };
+		struct function function;
 		struct frame frame = { .line = from->line,
 				       .column = from->column,
 				       .discriminator = from->discriminator,
 				       .flags = i > 0 ? FRAME_INLINED : flags };
 
-		if (profile_add_string(p, span_of(from->function->name), &function.name, diag) <
-			    0 ||
-		    profile_add_string(p, span_of(from->function->linkage), &function.linkage,
-				       diag) < 0 ||
-		    profile_add_string(p, span_of(from->function->file), &function.file, diag) <
-			    0 ||
+		if (source_intern_strings(p, from->function, module, &function, diag) < 0 ||
 		    add_replacement(s, frame, function, diag) < 0)
 			return -1;
 	}

@@ -31,8 +31,12 @@ struct source_location {
 };
 
 struct diag;
+struct function;
 struct profile;
 
+/* Makes the profile's form of the function, and adds only its strings. */
+int source_intern_strings(struct profile *profile, const struct source_function *source,
+			  uint32_t module, struct function *out, struct diag *diag);
 /* Sets *id to the profile's id for the function in that module. */
 int source_add_function(struct profile *profile, const struct source_function *source,
 			uint32_t module, uint32_t *id, struct diag *diag);

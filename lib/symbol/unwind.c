@@ -67,8 +67,7 @@ static bool read_frame(Dwarf_Frame *frame, const struct unwind_machine *machine,
 	for (uint8_t number = 0; number < machine->registers; number++) {
 		if (dwarf_frame_register(frame, number, room, &ops, &length) != 0)
 			return false;
-		/* libdw also calls rbx undefined wherever it is untouched, so only this one counts.
-		 */
+		/* libdw also calls an untouched rbx undefined, so only this one counts. */
 		if (number == return_column)
 			rule->is_outermost = length == 0 && ops;
 		bool is_value = length > 1 && ops[length - 1].atom == DW_OP_stack_value;

@@ -18,8 +18,7 @@ static inline uint32_t classify(struct span text)
 	       simd_mask(bytes < 0) << SIMD_WIDTH;
 }
 
-/* Alphabets and ideographs count. Quotes, arrows, box drawing and bytes that are not UTF-8 do not.
- */
+/* Alphabets and ideographs count. Quotes, arrows, box drawing and bad UTF-8 do not. */
 static size_t wide_letter_length(struct span text)
 {
 	struct span rest = text;

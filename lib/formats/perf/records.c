@@ -1,7 +1,5 @@
 #include "formats/perf/records.h"
 
-/* Newer than some of the kernel headers that we build with. */
-enum { FORMAT_LOST = 1 << 4, BRANCH_COUNTERS = 1 << 19 };
 enum { WORD = 8, BRANCH_SIZE = 3 * WORD };
 
 int perf_events_add(struct perf_events *events, struct span attr, struct span ids,
@@ -81,7 +79,7 @@ static int read_counters(struct cursor *c, uint64_t format, struct perf_record *
 {
 	size_t times = word_bytes(
 		format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
-	size_t size = WORD + word_bytes(format & (PERF_FORMAT_ID | FORMAT_LOST));
+	size_t size = WORD + word_bytes(format & (PERF_FORMAT_ID | READ_FORMAT_LOST));
 	uint64_t count = 1;
 
 	out->sample.counter_id_at = WORD;
@@ -107,8 +105,8 @@ static int skip_branches(struct cursor *c, uint64_t kind, struct diag *diag)
 	if (cursor_u64(c, &count, diag) < 0 ||
 	    cursor_skip(c, word_bytes(kind & PERF_SAMPLE_BRANCH_HW_INDEX), diag) < 0)
 		return -1;
-	return read_array(c, count, BRANCH_SIZE + word_bytes(kind & BRANCH_COUNTERS), &skipped,
-			  diag);
+	return read_array(c, count, BRANCH_SIZE + word_bytes(kind & BRANCH_SAMPLE_COUNTERS),
+			  &skipped, diag);
 }
 
 /* The fields after the user's stack say nothing about stacks, and stay unread. */

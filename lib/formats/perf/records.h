@@ -9,6 +9,9 @@
 #include "base/map.h"
 #include "base/vec.h"
 
+/* Newer than some of the kernel headers that we build with. */
+enum { READ_FORMAT_LOST = 1 << 4, BRANCH_SAMPLE_COUNTERS = 1 << 19 };
+
 struct perf_event {
 	struct perf_event_attr attr;
 	const char *name; /* NULL until the recording gives one */

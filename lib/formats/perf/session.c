@@ -376,6 +376,12 @@ int perf_session_apply(struct perf_session *s, const struct perf_record *record,
 	}
 }
 
+/* perf repeats at the end, for each event, what the buffers reported on the way. */
+uint64_t perf_session_lost(const struct perf_session *s)
+{
+	return MAX(s->lost_records, s->lost_samples);
+}
+
 static const char *remedy_for_cut_stacks(const struct perf_session *s, bool unwound)
 {
 	if (s->is_by_timer)
@@ -435,8 +441,7 @@ int perf_session_end(struct perf_session *s, struct diag *diag)
 		.period_type = s->columns.period_type,
 		.period = s->columns.period,
 		.cut_short = s->cut_short,
-		/* perf repeats at the end, for each event, what the buffers reported on the way. */
-		.lost = MAX(s->lost_records, s->lost_samples),
+		.lost = perf_session_lost(s),
 		.warned_of_lost = true,
 	};
 

@@ -21,6 +21,9 @@ struct perf_session {
 	/* The samples are not the kernel's, so its settings are no remedy. */
 	bool is_by_timer;
 
+	/* So far, for the source to read. cut_short is whole only after perf_session_end. */
+	uint64_t samples, cut_short, last_time;
+
 	/* Private. */
 	struct sink *sink;
 	struct perf_columns columns;
@@ -33,13 +36,14 @@ struct perf_session {
 	VEC(struct sample_value) values;
 	struct map counter_ids;
 	u64_vec counters;
-	uint64_t samples, cut_short, ran_out, lost_records, lost_samples, first_time, last_time;
+	uint64_t ran_out, lost_records, lost_samples, first_time;
 };
 
 /* name and sink are borrowed, and the session must not move. To be freed after a failure too. */
 int perf_session_init(struct perf_session *s, const char *name, struct sink *sink,
 		      struct diag *diag);
 int perf_session_apply(struct perf_session *s, const struct perf_record *record, struct diag *diag);
+uint64_t perf_session_lost(const struct perf_session *s);
 /* Warns of lost samples and broken stacks, and ends the sink's input. */
 int perf_session_end(struct perf_session *s, struct diag *diag);
 void perf_session_free(struct perf_session *s);

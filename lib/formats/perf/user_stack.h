@@ -28,8 +28,7 @@ struct user_unwinder {
 
 /* Whether the event's samples hold what it takes, for a machine that we know. */
 bool user_stack_is_recorded(const struct perf_event_attr *attr);
-/* Appends the sample's user addresses, leaf first. Returns 1 if the bytes ran out, else 0, or -1.
- */
+/* Appends the user addresses, leaf first. Returns 1 if the bytes ran out, else 0, or -1. */
 int user_stack_unwind(struct user_unwinder *unwinder, struct stack_resolver *resolver,
 		      const struct address_space *space, const struct perf_event_attr *attr,
 		      const struct perf_record *record, stack_address_vec *out, struct diag *diag);
