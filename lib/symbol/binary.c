@@ -8,7 +8,7 @@
 #include "symbol/demangle.h"
 #include "symbol/frame_table.h"
 
-enum { X86_DWARF_RBP = 6, X86_DWARF_RSP = 7 };
+enum { X86_DWARF_RBP = 6, X86_DWARF_RSP = 7, X86_WORD = 8 };
 
 /* The function of a symbol, made from its name and what DWARF said. */
 struct named_function {
@@ -19,7 +19,7 @@ struct binary {
 	struct elf_file file, debug_file;
 	struct elf_symbols symbols;
 	struct debug_info *info;
-	bool tried_info, tried_eh_frame, tried_debug_frame, omits_lines;
+	bool tried_info, tried_eh_frame, tried_debug_frame, omits_lines, has_go;
 	struct frame_table eh_frame, debug_frame;
 	source_frame_vec frames;
 	VEC(struct named_function) named; /* by symbol */
@@ -98,7 +98,7 @@ static const struct elf_file *dwarf_file(const struct binary *binary)
 	return binary->debug_file.elf ? &binary->debug_file : &binary->file;
 }
 
-bool binary_has_dwarf(const struct binary *binary)
+static bool has_dwarf(const struct binary *binary)
 {
 	return debug_file_has_dwarf(dwarf_file(binary));
 }
@@ -159,9 +159,9 @@ static int load_dwarf(struct binary *binary, struct diag *diag)
 	if (binary->tried_info)
 		return 0;
 	binary->tried_info = true;
-	return binary_has_dwarf(binary) ? debug_info_open(&binary->info, dwarf_file(binary),
-							  !binary->omits_lines, diag)
-					: 0;
+	return has_dwarf(binary) ? debug_info_open(&binary->info, dwarf_file(binary),
+						   !binary->omits_lines, diag)
+				 : 0;
 }
 
 int binary_locate(struct binary *binary, uint64_t address, struct source_location *out,
@@ -196,8 +196,24 @@ int binary_locate(struct binary *binary, uint64_t address, struct source_locatio
 	return 0;
 }
 
-static enum frame_state state_of(Dwarf_Frame *frame, unsigned machine)
+/*
+ * Go's tables count from the stack pointer throughout, though every function that has a frame links
+ * it. depth is that of the frame, with the return address.
+ */
+static enum frame_state state_of_go(const struct binary *binary, uint64_t address, uint64_t depth)
 {
+	static const uint8_t link[] = { 0x48, 0x89, 0xe5 }; /* mov %rsp, %rbp */
+	const uint8_t *next = elf_file_bytes(&binary->file, address, sizeof link);
+
+	return depth <= X86_WORD || (next && memcmp(next, link, sizeof link) == 0)
+		       ? FRAME_STATE_UNLINKED
+		       : FRAME_STATE_LINKED;
+}
+
+static enum frame_state state_of(const struct binary *binary, uint64_t address, Dwarf_Frame *frame,
+				 bool is_go)
+{
+	unsigned machine = binary->file.machine;
 	Dwarf_Op room[3], *rule;
 	size_t length;
 	int return_column = dwarf_frame_info(frame, NULL, NULL, NULL);
@@ -215,36 +231,49 @@ static enum frame_state state_of(Dwarf_Frame *frame, unsigned machine)
 	uint64_t base =
 		rule->atom == DW_OP_bregx ? rule->number : (uint64_t)rule->atom - DW_OP_breg0;
 
+	if (base == X86_DWARF_RSP && is_go)
+		return state_of_go(binary, address, rule->number2);
 	if (base == X86_DWARF_RSP)
 		return FRAME_STATE_UNLINKED;
 	return base == X86_DWARF_RBP ? FRAME_STATE_LINKED : FRAME_STATE_UNKNOWN;
 }
 
-Dwarf_Frame *binary_call_frame(struct binary *binary, uint64_t address)
+static Dwarf_Frame *eh_frame_row(struct binary *binary, uint64_t address)
 {
 	if (!binary->tried_eh_frame) {
 		binary->tried_eh_frame = true;
 		frame_table_open_eh(&binary->eh_frame, &binary->file);
 	}
-	Dwarf_Frame *frame = frame_table_row(&binary->eh_frame, address);
+	return frame_table_row(&binary->eh_frame, address);
+}
 
-	if (frame || !binary->info)
-		return frame;
-	if (!binary->tried_debug_frame) {
+static Dwarf_Frame *debug_frame_row(struct binary *binary, uint64_t address)
+{
+	if (binary->info && !binary->tried_debug_frame) {
 		binary->tried_debug_frame = true;
+		binary->has_go = elf_file_section(&binary->file, ".go.buildinfo") != NULL;
 		frame_table_open_debug(&binary->debug_frame, dwarf_file(binary),
 				       debug_info_dwarf(binary->info));
 	}
 	return frame_table_row(&binary->debug_frame, address);
 }
 
+Dwarf_Frame *binary_call_frame(struct binary *binary, uint64_t address)
+{
+	Dwarf_Frame *frame = eh_frame_row(binary, address);
+
+	return frame ? frame : debug_frame_row(binary, address);
+}
+
 enum frame_state binary_frame_state(struct binary *binary, uint64_t address)
 {
-	Dwarf_Frame *frame = binary_call_frame(binary, address);
+	Dwarf_Frame *frame = eh_frame_row(binary, address);
+	/* Go writes only .debug_frame, and the C code that it is linked with has .eh_frame. */
+	bool may_be_go = !frame;
 
-	if (!frame)
+	if (!frame && !(frame = debug_frame_row(binary, address)))
 		return FRAME_STATE_UNKNOWN;
-	enum frame_state state = state_of(frame, binary->file.machine);
+	enum frame_state state = state_of(binary, address, frame, may_be_go && binary->has_go);
 
 	free(frame);
 	return state;

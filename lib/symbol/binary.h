@@ -36,7 +36,6 @@ void binary_close(struct binary *binary);
 
 /* Lower-case hexadecimal, or "" when the linker wrote none. */
 const char *binary_build_id(const struct binary *binary);
-bool binary_has_dwarf(const struct binary *binary);
 const struct elf_file *binary_file(const struct binary *binary);
 const struct elf_symbols *binary_elf_symbols(const struct binary *binary);
 

@@ -63,6 +63,18 @@ test_perf_data_with_gcc() { check_perf_data gcc; }
 test_perf_data_without_pie() { check_perf_data gcc -fno-pie -no-pie; }
 test_perf_data_with_clang() { check_perf_data "$CLANG"; }
 
+# Go's tables count from the stack pointer, as those of code without frame pointers do.
+test_go_functions_have_frames() {
+	command -v "${GO:-go}" >/dev/null || skip "Go is not installed"
+	"${GO:-go}" build -o app "$TESTS/programs/frameless.go"
+	export HOME=$PWD
+	need_perf
+	perf record -q -N --no-bpf-event -e cpu-clock:u -F 5000 -g ./app
+	foldstacks perf.data >folded
+	expect_callers main.leaf 'runtime.main;main.main;main.middle'
+	expect_callers main.framed 'runtime.main;main.main;main.middle'
+}
+
 test_a_caller_without_a_name_still_counts() {
 	export HOME=$PWD
 	need_perf
