@@ -144,6 +144,7 @@ FUZZ_TARGETS = $(basename $(notdir $(wildcard tests/fuzz/*.c))) spans-evobench s
 	$(addprefix results-,benchmarkdotnet columns go google-benchmark hyperfine perf-stat size)
 FUZZED_symmap = cmd/symmap/detect.c cmd/symmap/folded.c cmd/symmap/text.c
 FUZZED_mappings = lib/preload/mappings.c lib/preload/channel.c cmd/csgrecord/running.c
+FUZZED_file_list = cmd/pprof2csg/list.c
 FUZZED_command = cmd/benchrun/command.c
 FUZZED_results = cmd/benchstat/render_*.c $(addprefix cmd/benchstat/,cells.c grid.c view.c)
 

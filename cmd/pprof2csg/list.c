@@ -4,17 +4,13 @@
 
 #include "base/util.h"
 
-int file_list_open(struct file_list *list, const char *path, struct diag *diag)
+int file_list_init(struct file_list *list, struct input *in, struct diag *diag)
 {
 	struct span head;
 
-	*list = (struct file_list){ 0 };
-	if (input_open(&list->in, path, diag) < 0)
+	*list = (struct file_list){ .in = in };
+	if (input_peek(in, PATH_MAX, &head, diag) < 0)
 		return -1;
-	if (input_peek(&list->in, PATH_MAX, &head, diag) < 0) {
-		input_close(&list->in);
-		return -1;
-	}
 	list->has_nuls = memchr(head.ptr, 0, MIN(head.len, PATH_MAX)) != NULL;
 	return 0;
 }
@@ -37,13 +33,13 @@ int file_list_next(struct file_list *list, const char **name, struct diag *diag)
 	int rc;
 
 	do
-		rc = list->has_nuls ? next_up_to_nul(&list->in, &text, diag)
-				    : input_line(&list->in, &text, diag);
+		rc = list->has_nuls ? next_up_to_nul(list->in, &text, diag)
+				    : input_line(list->in, &text, diag);
 	while (rc > 0 && (list->has_nuls ? text : span_trim(text)).len == 0);
 	if (rc <= 0)
 		return rc;
 	if (text.len >= PATH_MAX || memchr(text.ptr, 0, text.len))
-		return input_fault(&list->in, diag, "not the name of a file");
+		return input_fault(list->in, diag, "not the name of a file");
 	list->name.len = 0;
 	/* In a list, "-" is a file like any other. */
 	buffer_add(&list->name, span_equal(text, SPAN("-")) ? SPAN("./-") : text);
@@ -51,8 +47,7 @@ int file_list_next(struct file_list *list, const char **name, struct diag *diag)
 	return buffer_check(&list->name, diag) < 0 ? -1 : 1;
 }
 
-void file_list_close(struct file_list *list)
+void file_list_free(struct file_list *list)
 {
-	input_close(&list->in);
 	buffer_free(&list->name);
 }

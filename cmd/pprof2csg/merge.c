@@ -61,18 +61,30 @@ int merge_file(struct merge *m, const char *path, struct diag *diag)
 	return read_into(m, (char *)path, &m->sum, diag);
 }
 
-int merge_list(struct merge *m, const char *path, struct diag *diag)
+static int merge_listed(struct merge *m, struct input *in, struct diag *diag)
 {
 	struct file_list list;
 	const char *name;
 	int rc;
 
-	if (file_list_open(&list, path, diag) < 0)
+	if (file_list_init(&list, in, diag) < 0)
 		return -1;
 	while ((rc = file_list_next(&list, &name, diag)) > 0 &&
 	       (rc = merge_file(m, name, diag)) == 0)
-		;
-	file_list_close(&list);
+		continue;
+	file_list_free(&list);
+	return rc;
+}
+
+int merge_list(struct merge *m, const char *path, struct diag *diag)
+{
+	struct input in;
+	int rc;
+
+	if (input_open(&in, path, diag) < 0)
+		return -1;
+	rc = merge_listed(m, &in, diag);
+	input_close(&in);
 	return rc;
 }
 

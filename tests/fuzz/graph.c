@@ -6,6 +6,7 @@
 #include "graph/lines.h"
 #include "graph/outline.h"
 #include "graph/preprofile.h"
+#include "graph/sieve.h"
 #include "graph/targets.h"
 #include "graph/verify.h"
 
@@ -67,6 +68,34 @@ static void view_places(const struct places *p, struct diag *diag)
 	vec_free(&rows);
 }
 
+/* What the filters keep and what they drop make up no more than the whole. */
+static void check_sieve(const struct graph *g, bool is_sound)
+{
+	static const char *const sources[SIEVE_KINDS] = { "[a-m]", "z$", "^[fm]" };
+	static struct pattern *patterns[SIEVE_KINDS];
+	uint32_t *one_group = calloc((size_t)g->frame_count + 1, sizeof *one_group);
+	struct group_total kept = { 0 };
+	struct diag diag = { 0 };
+	struct sieve sieve = { 0 };
+	uint64_t sum = 0;
+
+	require(one_group);
+	for (int kind = 0; kind < SIEVE_KINDS; kind++) {
+		if (!patterns[kind])
+			patterns[kind] =
+				pattern_compile(span_of(sources[kind]), PATTERN_ANYWHERE, &diag);
+		require(patterns[kind]);
+		sieve.patterns[kind] = (g->node_count >> kind) & 1 ? NULL : patterns[kind];
+	}
+	require_ok(sieve_totals(&sieve, g, g->default_column, one_group, &kept, &diag));
+	for (int kind = 0; kind < SIEVE_KINDS; kind++)
+		sum += (uint64_t)sieve.dropped[kind];
+	require(!is_sound || kept.self == kept.total);
+	require(!is_sound ||
+		sum + magnitude_of(kept.self) <= (uint64_t)g->columns[g->default_column].magnitude);
+	free(one_group);
+}
+
 /* A valid graph exports as a pprof that reads back. */
 static void check_export(const struct graph *g)
 {
@@ -115,7 +144,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	/* Hardly a changed graph would get past its checksums. */
 	graphs_forge_checksums(image, size);
 	if (graph_load(&g, "in", (struct span){ image, size }, &diag) == 0) {
-		is_valid(&g, &diag);
+		check_sieve(&g, is_valid(&g, &diag));
 		graphs_exercise(&g, &diag);
 		view(&g, &diag);
 		check_export(&g);

@@ -31,6 +31,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		    (found.weight < 0 || found.weight > g->columns[0].magnitude ||
 		     found.sampled != (found.weight > 0)))
 			abort();
+	if (q.unknown.count > 0)
+		query_explain_unknown(&q, &diag);
 	query_free(&q);
 	return 0;
 }
