@@ -116,15 +116,19 @@ static struct options parse_options(int argc, char **argv)
 
 static int print_cflags(struct compiler *cc, const struct backend *backend, struct diag *diag)
 {
-	int rc = *backend->recording_flags ? compiler_accepts(cc, backend->recording_flags, diag)
-					   : 1;
+	struct span rest = span_of(backend->recording_flags), flag;
+	struct flag_list flags = { 0 };
+	int rc;
 
+	buffer_add(&flags.lines, rest);
+	rc = compiler_sift(cc, &flags, diag);
+	buffer_free(&flags.lines);
 	if (rc == 0)
 		return diag_file(diag, cc->command,
 				 "this compiler is not supported, as it rejects the flags that a "
 				 "recording needs");
-	for (const char *const *flag = backend->recording_flags; rc > 0 && *flag; flag++)
-		printf("%s%c", *flag, flag[1] ? ' ' : '\n');
+	while (rc > 0 && span_next_line(&rest, &flag))
+		printf("%.*s%c", SPAN_SHOWN(flag), rest.len > 0 ? ' ' : '\n');
 	return rc < 0 ? -1 : 0;
 }
 
@@ -160,6 +164,7 @@ static int advise(struct compiler *cc, const struct backend *backend, const stru
 	if (!failed && o->directory)
 		failed = flagfile_open(&out, o->directory, diag) < 0 ||
 			 backend->write(cc, &advice, &out, diag) < 0 ||
+			 input_check_mapping(&graph.input, diag) < 0 ||
 			 flagfile_save(&out, diag) < 0;
 	if (!failed) {
 		report_evidence(&advice);
@@ -181,7 +186,8 @@ int main(int argc, char **argv)
 
 	cli_start("csginline", usage, &diag);
 	o = parse_options(argc, argv);
-	if (compiler_open(&cc, o.cc, &diag) == 0 && (backend = backend_find(&cc, &diag)))
+	if (compiler_open(&cc, o.cc, &diag) == 0 &&
+	    (backend = backend_find(&cc, o.directory ? &o.policy : NULL, &diag)))
 		rc = o.cflags ? print_cflags(&cc, backend, &diag) : advise(&cc, backend, &o, &diag);
 	compiler_free(&cc);
 	return cli_finish(rc, &diag);

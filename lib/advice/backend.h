@@ -11,8 +11,11 @@ struct backend {
 	bool (*recognises)(struct compiler *cc);
 	discriminator_decoder *decode;
 	bool keeps_copies; /* for the policy: it takes a copy that its profile lacks for cold */
-	/* For the build that is to be recorded; they end with NULL. */
-	const char *const *recording_flags;
+	const char *recording_flags; /* for the build that is to be recorded, a line each */
+	/* Optional: what its command tends to hold, ending with NULL, and the flags `write` tries.
+	 */
+	const char *const *usual_names;
+	void (*list_flags)(const struct policy *policy, struct flag_list *out);
 	const struct demands *demands;
 	/* Fills in the decisions, once the advice has its policy. */
 	int (*decide)(struct advice *advice, struct diag *diag);
@@ -23,7 +26,11 @@ struct backend {
 
 extern const struct backend clang_backend, early_gcc_backend, gcc_backend, go_backend;
 
-/* Returns NULL with *diag set for a compiler that has no back end. */
-const struct backend *backend_find(struct compiler *cc, struct diag *diag);
+/*
+ * Returns NULL with *diag set for a compiler that has no back end. to_write is the policy of the
+ * advice that will be written, or NULL if none will.
+ */
+const struct backend *backend_find(struct compiler *cc, const struct policy *to_write,
+				   struct diag *diag);
 
 #endif

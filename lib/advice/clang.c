@@ -1,6 +1,4 @@
 /* clang.c: the back end for Clang: a sample profile, the inliner's limits, and size attributes. */
-#include <stdio.h>
-
 #include "advice/backend.h"
 #include "advice/clang_profile.h"
 
@@ -9,6 +7,8 @@
 
 /* The first with --start-no-unused-arguments, without which the flags fail a -Werror link. */
 #define OLDEST_CLANG 14
+/* Only tried, in place of those that add_attributes writes. */
+#define SOME_ATTRIBUTE "-force-attribute=f:minsize"
 
 /* Options of LLVM itself come and go, so each is tried on the compiler before it is used. */
 static const struct setting {
@@ -16,6 +16,7 @@ static const struct setting {
 	bool is_needed;
 } settings[] = {
 #define ALWAYS(option) { option, option }
+	{ ALWAYS(SOME_ATTRIBUTE), true },
 	{ ALWAYS("-profile-summary-hot-count=" TEXT_OF(CLANG_HOT_COUNT)), true },
 	/* For size nothing lies between hot and cold, as there the ordinary limits would hold. */
 	{ { "-profile-summary-cold-count=999", "-profile-summary-cold-count=1" }, true },
@@ -39,13 +40,10 @@ static const struct setting {
 };
 
 /* -g, unlike -gline-tables-only, takes nothing from a level that the user chose. */
-static const char *const recording_flags[] = {
-	"-g",
-	"-fdebug-info-for-profiling",
-	"-fno-omit-frame-pointer",
-	"-mno-omit-leaf-frame-pointer",
-	NULL,
-};
+static const char recording_flags[] = "-g\n"
+				      "-fdebug-info-for-profiling\n"
+				      "-fno-omit-frame-pointer\n"
+				      "-mno-omit-leaf-frame-pointer\n";
 
 static bool recognises(struct compiler *cc)
 {
@@ -73,47 +71,59 @@ static void add_flag(struct flagfile *out, const char *flag)
  * The ordinary inliner runs after our paths are in, and knows no context. Where many paths are
  * lost it must do their work, and gets the limit of -O2.
  */
-static const char *hot_limit(const struct advice *advice)
+static int hot_limit(enum goal goal, bool is_patchy)
 {
-	if (advice->policy.goal == GOAL_SPEED)
-		return "-hot-callsite-threshold=500";
-	return advice->evidence.is_patchy ? "-hot-callsite-threshold=225"
-					  : "-hot-callsite-threshold=100";
+	return goal == GOAL_SPEED ? 500 : is_patchy ? 225 : 100;
+}
+
+static void list_options(const struct policy *policy, bool is_patchy, struct flag_list *out)
+{
+	out->before = "-mllvm";
+	for (size_t i = 0; i < COUNT_OF(settings); i++)
+		if (settings[i].option[policy->goal])
+			buffer_printf(&out->lines, "%s\n", settings[i].option[policy->goal]);
+	/* The inliner charges 5 for an instruction. */
+	buffer_printf(&out->lines, "-inline-cold-callsite-threshold=%" PRIu32 "\n",
+		      policy->threshold * 5 / INSTRUCTION_BYTES);
+	buffer_printf(&out->lines, "-hot-callsite-threshold=%d\n",
+		      hot_limit(policy->goal, is_patchy));
+}
+
+static void list_flags(const struct policy *policy, struct flag_list *out)
+{
+	list_options(policy, false, out);
+}
+
+static int check_needed(const struct compiler *cc, enum goal goal, struct diag *diag)
+{
+	for (size_t i = 0; i < COUNT_OF(settings); i++)
+		if (settings[i].is_needed &&
+		    !compiler_accepts(cc, span_of(settings[i].option[goal])))
+			return diag_file(
+				diag, cc->command,
+				"this compiler is not supported, as it rejects `-mllvm %s`",
+				settings[i].option[goal]);
+	return 0;
 }
 
 static int add_settings(struct compiler *cc, const struct advice *advice, struct flagfile *out,
 			struct diag *diag)
 {
-	enum { MOST = COUNT_OF(settings) + 3 };
-	const char *options[MOST] = { "-force-attribute=f:minsize" }; /* this one is only tried */
-	bool is_needed[MOST] = { true }, accepted[MOST];
-	char cold_limit[64];
-	size_t count = 1;
+	struct flag_list options = { 0 };
+	struct span rest, option;
+	int rc;
 
-	for (size_t i = 0; i < COUNT_OF(settings); i++) {
-		options[count] = settings[i].option[advice->policy.goal];
-		is_needed[count] = settings[i].is_needed;
-		count += options[count] != NULL;
+	list_options(&advice->policy, advice->evidence.is_patchy, &options);
+	rc = compiler_sift(cc, &options, diag) < 0 ? -1
+						   : check_needed(cc, advice->policy.goal, diag);
+	for (rest = buffer_span(&options.lines); span_next_line(&rest, &option);) {
+		if (!compiler_accepts(cc, option) || span_equal(option, SPAN(SOME_ATTRIBUTE)))
+			continue;
+		add_flag(out, "-mllvm");
+		flagfile_add(out, "", option, "");
 	}
-	/* The inliner charges 5 for an instruction, which takes about 4 bytes. */
-	snprintf(cold_limit, sizeof cold_limit, "-inline-cold-callsite-threshold=%" PRIu32,
-		 advice->policy.threshold * 5 / 4);
-	options[count++] = cold_limit;
-	options[count++] = hot_limit(advice);
-	if (compiler_sift(cc, "-mllvm", options, count, accepted, diag) < 0)
-		return -1;
-	for (size_t i = 0; i < count; i++) {
-		if (!accepted[i] && is_needed[i])
-			return diag_file(
-				diag, cc->command,
-				"this compiler is not supported, as it rejects `-mllvm %s`",
-				options[i]);
-		if (accepted[i] && i > 0) {
-			add_flag(out, "-mllvm");
-			add_flag(out, options[i]);
-		}
-	}
-	return 0;
+	buffer_free(&options.lines);
+	return rc;
 }
 
 static void add_attribute(struct flagfile *out, struct span name, const char *attribute)
@@ -169,6 +179,8 @@ const struct backend clang_backend = {
 	.recognises = recognises,
 	.decode = base_discriminator,
 	.recording_flags = recording_flags,
+	.usual_names = (const char *const[]){ "clang", NULL },
+	.list_flags = list_flags,
 	.demands = &native_demands,
 	.decide = policy_apply,
 	.write = write_advice,

@@ -67,44 +67,73 @@ int compiler_ask(struct compiler *cc, const char *const *arguments, struct buffe
 	return rc;
 }
 
-/* Runs the compiler on an empty C file. */
-static int run(struct compiler *cc, const char *const *flags, const char *const *action,
-	       struct buffer *said, struct diag *diag)
+static int add_flags(struct compiler *cc, const char *before, struct span lines, struct diag *diag)
 {
-	static const char *const source[] = { "-x", "c", "/dev/null", NULL };
-	size_t own_words = cc->words.len;
-	int rc = -1;
+	for (struct span flag; span_next_line(&lines, &flag);) {
+		const char *word = arena_copy(&cc->arena, flag, diag);
 
-	if (add_words(cc, flags, diag) == 0 && add_words(cc, action, diag) == 0)
-		rc = compiler_ask(cc, source, said, diag);
-	cc->words.len = own_words;
-	return rc;
+		if (!word || (before && vec_push(&cc->words, before, diag) < 0) ||
+		    vec_push(&cc->words, word, diag) < 0)
+			return -1;
+	}
+	return 0;
 }
 
-static int split_command(struct compiler *cc, struct diag *diag)
+/* Runs the compiler on an empty C file, and notes what that shows. Returns 1 if it succeeds. */
+static int try_flags(struct compiler *cc, const char *before, struct span lines, struct diag *diag)
 {
-	char *rest = arena_copy(&cc->arena, span_of(cc->command), diag);
-	const char *word;
+	static const char *const list_macros[] = {
+		"-O2", "-dM", "-E", "-x", "c", "/dev/null", NULL
+	};
+	size_t own_words = cc->words.len;
+	struct buffer said = { 0 };
+	struct span flag;
+	uint32_t id;
+	int rc;
 
+	if (strtab_find(&cc->refused_lists, lines) != NO_ID)
+		return 0;
+	rc = add_flags(cc, before, lines, diag) < 0 ? -1
+						    : compiler_ask(cc, list_macros, &said, diag);
+	cc->words.len = own_words;
+	if (rc <= 0) {
+		buffer_free(&said);
+		return rc < 0 || strtab_add(&cc->refused_lists, lines, &id, diag) < 0 ? -1 : 0;
+	}
+	buffer_free(&cc->macros);
+	cc->macros = said;
+	while (span_next_line(&lines, &flag))
+		if (strtab_add(&cc->accepted, flag, &id, diag) < 0)
+			return -1;
+	return 1;
+}
+
+int compiler_open(struct compiler *cc, const char *command, struct diag *diag)
+{
+	const char *word;
+	char *rest;
+
+	*cc = (struct compiler){ .command = command };
+	if (access(command, X_OK) == 0)
+		return vec_push(&cc->words, command, diag);
+	rest = arena_copy(&cc->arena, span_of(command), diag);
 	if (!rest)
 		return -1;
-	if (access(cc->command, X_OK) == 0)
-		return vec_push(&cc->words, cc->command, diag);
 	while ((word = strsep(&rest, " \t")))
 		if (*word && vec_push(&cc->words, word, diag) < 0)
 			return -1;
 	return cc->words.len > 0 ? 0 : diag_set(diag, "the name of the compiler is empty");
 }
 
-int compiler_open(struct compiler *cc, const char *command, struct diag *diag)
+int compiler_identify(struct compiler *cc, const struct flag_list *likely, struct diag *diag)
 {
-	static const char *const none[] = { NULL };
-	static const char *const list_macros[] = { "-dM", "-E", NULL };
+	int rc = buffer_check(&likely->lines, diag);
 
-	*cc = (struct compiler){ .command = command };
-	if (split_command(cc, diag) < 0)
-		return -1;
-	return run(cc, none, list_macros, &cc->macros, diag) < 0 ? -1 : 0;
+	if (rc == 0)
+		rc = try_flags(cc, likely->before, buffer_span(&likely->lines), diag);
+	if (rc == 0)
+		rc = try_flags(cc, NULL, SPAN(""), diag);
+	return rc < 0 ? -1 : 0;
 }
 
 bool compiler_macro(const struct compiler *cc, const char *name, uint64_t *value)
@@ -119,46 +148,37 @@ bool compiler_macro(const struct compiler *cc, const char *name, uint64_t *value
 	return false;
 }
 
-int compiler_accepts(struct compiler *cc, const char *const *flags, struct diag *diag)
+bool compiler_accepts(const struct compiler *cc, struct span flag)
 {
-	/* A compiler may delete its output when it fails, so that is never a file. */
-	static const char *const compile[] = { "-O2", "-S", "-o", "-", NULL };
-	struct buffer said = { 0 };
-	int rc = run(cc, flags, compile, &said, diag);
-
-	buffer_free(&said);
-	return rc;
+	return strtab_find(&cc->accepted, flag) != NO_ID;
 }
 
-static int accepts_each(struct compiler *cc, const char *before, const char *const *flags,
-			size_t count, struct diag *diag)
+static bool accepts_all(const struct compiler *cc, struct span lines)
 {
-	size_t own_words = cc->words.len;
-	int rc = 0;
-
-	for (size_t i = 0; i < count && rc == 0; i++)
-		rc = add_words(cc, (const char *const[]){ before, flags[i], NULL }, diag);
-	if (rc == 0)
-		rc = compiler_accepts(cc, (const char *const[]){ NULL }, diag);
-	cc->words.len = own_words;
-	return rc;
+	for (struct span flag; span_next_line(&lines, &flag);)
+		if (!compiler_accepts(cc, flag))
+			return false;
+	return true;
 }
 
-int compiler_sift(struct compiler *cc, const char *before, const char *const *flags, size_t count,
-		  bool *accepted, struct diag *diag)
+int compiler_sift(struct compiler *cc, const struct flag_list *flags, struct diag *diag)
 {
-	int all = accepts_each(cc, before, flags, count, diag), rc = all;
+	struct span all = buffer_span(&flags->lines), rest = all, flag;
 
-	for (size_t i = 0; i < count && rc >= 0; i++) {
-		rc = all ? all : accepts_each(cc, before, flags + i, 1, diag);
-		accepted[i] = rc > 0;
-	}
-	return rc < 0 ? -1 : 0;
+	if (buffer_check(&flags->lines, diag) < 0 ||
+	    (!accepts_all(cc, all) && try_flags(cc, flags->before, all, diag) < 0))
+		return -1;
+	while (span_next_line(&rest, &flag))
+		if (!compiler_accepts(cc, flag) && try_flags(cc, flags->before, flag, diag) < 0)
+			return -1;
+	return accepts_all(cc, all);
 }
 
 void compiler_free(struct compiler *cc)
 {
 	vec_free(&cc->words);
 	buffer_free(&cc->macros);
+	strtab_free(&cc->accepted);
+	strtab_free(&cc->refused_lists);
 	arena_free(&cc->arena);
 }

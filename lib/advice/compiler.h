@@ -2,33 +2,40 @@
 #ifndef CSG_ADVICE_COMPILER_H
 #define CSG_ADVICE_COMPILER_H
 
-#include "base/arena.h"
 #include "base/buffer.h"
+#include "base/strtab.h"
 
+/* A compiler is slow to start, so it is asked for much at once, and for nothing twice. */
 struct compiler {
 	const char *command; /* borrowed */
 
 	/* Private. */
 	VEC(const char *) words;
-	struct buffer macros;
+	struct buffer macros;	     /* as `-dM` lists them */
+	struct strtab accepted;	     /* single flags */
+	struct strtab refused_lists; /* lines of flags that it does not take together */
 	struct arena arena;
 };
 
+/* Flags that a compiler may not know. Zero it at first, and free `lines` in the end. */
+struct flag_list {
+	const char *before;  /* an argument that goes before each, or NULL */
+	struct buffer lines; /* a flag on each */
+};
+
 /*
- * command is the path of a program, or words between blanks, as in "ccache clang -m32". Fails if
- * it cannot be started. Free the compiler even then.
+ * command is the path of a program, or words between blanks, as in "ccache clang -m32". Free the
+ * compiler even if this fails.
  */
 int compiler_open(struct compiler *cc, const char *command, struct diag *diag);
-/* Whether its C preprocessor defines the macro as a number. */
+/* Learns its macros and, in the same run if it does, that it accepts these flags. */
+int compiler_identify(struct compiler *cc, const struct flag_list *likely, struct diag *diag);
+/* Whether its C preprocessor is known to define the macro as a number. */
 bool compiler_macro(const struct compiler *cc, const char *name, uint64_t *value);
-/* 1 if it compiles C with these flags, which end with NULL; 0 if it does not; or -1. */
-int compiler_accepts(struct compiler *cc, const char *const *flags, struct diag *diag);
-/*
- * Sets accepted[i] to whether it compiles C with `before` and flags[i]. One run answers for all,
- * unless it rejects some.
- */
-int compiler_sift(struct compiler *cc, const char *before, const char *const *flags, size_t count,
-		  bool *accepted, struct diag *diag);
+/* Learns which of the flags it accepts. Returns 1 if all, 0 if not, or -1. */
+int compiler_sift(struct compiler *cc, const struct flag_list *flags, struct diag *diag);
+/* Whether it is known to accept the flag. */
+bool compiler_accepts(const struct compiler *cc, struct span flag);
 /* 1 if it succeeds with these arguments, 0 if it fails, or -1. Appends its stdout to *said. */
 int compiler_ask(struct compiler *cc, const char *const *arguments, struct buffer *said,
 		 struct diag *diag);

@@ -1,6 +1,4 @@
 /* gcc.c: the back end for GCC: an AutoFDO profile, and flags that keep it from growing the code. */
-#include <stdio.h>
-
 #include "advice/backend.h"
 #include "advice/gcc_profile.h"
 
@@ -36,12 +34,11 @@ static const char *const size_settings[] = {
 	"-fno-align-functions",
 };
 
-static const char *const recording_flags[] = {
-	"-g",
-	"-fno-omit-frame-pointer",
-	"-mno-omit-leaf-frame-pointer",
-	NULL,
-};
+static const char recording_flags[] = "-g\n"
+				      "-fno-omit-frame-pointer\n"
+				      "-mno-omit-leaf-frame-pointer\n";
+
+static const char *const usual_names[] = { "gcc", "g++", NULL };
 
 /* 0 for another compiler, though many define __GNUC__. */
 static uint64_t major_version(const struct compiler *cc)
@@ -76,47 +73,47 @@ static uint32_t base_discriminator(uint32_t encoded)
 	return encoded & 0xff;
 }
 
-static int add_known(struct compiler *cc, const char *const *flags, size_t count,
-		     struct flagfile *out, struct diag *diag)
+/* GCC measures how many instructions the caller gains, after a first look at the callee's size. */
+static void list_limits(uint32_t threshold, struct flag_list *out)
 {
-	bool accepted[COUNT_OF(settings)]; /* the longest list */
+	static const struct {
+		const char *name;
+		uint32_t usual;
+	} limits[] = { { "max-inline-insns-size", 0 },
+		       { "max-inline-insns-auto", 15 },
+		       { "max-inline-insns-single", 70 } };
+	uint32_t growth = threshold > CALL_BYTES ? (threshold - CALL_BYTES) / INSTRUCTION_BYTES : 0;
 
-	if (compiler_sift(cc, "-Werror", flags, count, accepted, diag) < 0)
-		return -1;
-	for (size_t i = 0; i < count; i++)
-		if (accepted[i])
-			flagfile_add(out, flags[i], SPAN(""), "");
-	return 0;
+	for (size_t i = 0; i < COUNT_OF(limits); i++)
+		if (growth > limits[i].usual)
+			buffer_printf(&out->lines, "--param=%s=%" PRIu32 "\n", limits[i].name,
+				      growth);
 }
 
-/* GCC measures how many instructions the caller gains, after a first look at the callee's size. */
-static int add_threshold(struct compiler *cc, uint32_t bytes, struct flagfile *out,
-			 struct diag *diag)
+static void list_flags(const struct policy *policy, struct flag_list *out)
 {
-	static const char *const limits[] = { "max-inline-insns-size", "max-inline-insns-auto",
-					      "max-inline-insns-single" };
-	static const uint32_t defaults[] = { 0, 15, 70 };
-	uint32_t growth = bytes > CALL_BYTES ? (bytes - CALL_BYTES) / INSTRUCTION_BYTES : 0;
-
-	for (size_t i = 0; i < COUNT_OF(limits); i++) {
-		char flag[64];
-
-		(void)snprintf(flag, sizeof flag, "--param=%s=%" PRIu32, limits[i], growth);
-		if (growth > defaults[i] &&
-		    add_known(cc, (const char *const[]){ flag }, 1, out, diag) < 0)
-			return -1;
-	}
-	return 0;
+	out->before = "-Werror";
+	for (size_t i = 0; i < COUNT_OF(settings); i++)
+		buffer_printf(&out->lines, "%s\n", settings[i]);
+	for (size_t i = 0; policy->goal == GOAL_SIZE && i < COUNT_OF(size_settings); i++)
+		buffer_printf(&out->lines, "%s\n", size_settings[i]);
+	list_limits(policy->threshold, out);
 }
 
 static int add_settings(struct compiler *cc, const struct advice *advice, struct flagfile *out,
 			struct diag *diag)
 {
-	if (add_known(cc, settings, COUNT_OF(settings), out, diag) < 0 ||
-	    (advice->policy.goal == GOAL_SIZE &&
-	     add_known(cc, size_settings, COUNT_OF(size_settings), out, diag) < 0))
-		return -1;
-	return add_threshold(cc, advice->policy.threshold, out, diag);
+	struct flag_list flags = { 0 };
+	struct span rest, flag;
+	int rc;
+
+	list_flags(&advice->policy, &flags);
+	rc = compiler_sift(cc, &flags, diag);
+	for (rest = buffer_span(&flags.lines); span_next_line(&rest, &flag);)
+		if (compiler_accepts(cc, flag))
+			flagfile_add(out, "", flag, "");
+	buffer_free(&flags.lines);
+	return rc < 0 ? -1 : 0;
 }
 
 static int write_advice(struct compiler *cc, const struct advice *advice, struct flagfile *out,
@@ -138,6 +135,8 @@ const struct backend early_gcc_backend = {
 	.decode = code_no_discriminator, /* it knows a place by its line alone */
 	.keeps_copies = true,
 	.recording_flags = recording_flags,
+	.usual_names = usual_names,
+	.list_flags = list_flags,
 	.demands = &native_demands,
 	.decide = policy_apply,
 	.write = write_advice,
@@ -149,6 +148,8 @@ const struct backend gcc_backend = {
 	.decode = base_discriminator,
 	.keeps_copies = true,
 	.recording_flags = recording_flags,
+	.usual_names = usual_names,
+	.list_flags = list_flags,
 	.demands = &native_demands,
 	.decide = policy_apply,
 	.write = write_advice,

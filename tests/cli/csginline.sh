@@ -1,15 +1,10 @@
 #!/bin/bash
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=tests/inlining.sh
+. "$TESTS/inlining.sh"
 
-SOURCES=("$TESTS/data/inline/contexts.c" "$TESTS/data/inline/unused.c")
-
-# build CC OUTPUT [FLAG...]: a build to be recorded.
-build() {
-	local cflags
-	read -ra cflags < <(csginline --cflags --cc "$1")
-	"$1" -O2 "${cflags[@]}" "${@:3}" -o "$2" "${SOURCES[@]}"
-}
+COMPILER=$CLANG OPTIONS=(-O2) PLAIN_CALLS=/ OPTIONAL_FLAG=ext-tsp
 
 # record GRAPH ARGUMENT...: the arguments are perf's.
 record() {
@@ -18,23 +13,8 @@ record() {
 	pprof2csg -o "$1" perf.data
 }
 
-# recorded CC: provides ./base and its graph ./base.csg.
-recorded() {
-	local kept=$SHARED/recorded-${1##*/}
-	if [[ ! -f $kept.csg ]]; then
-		build "$1" "$kept"
-		record "$kept.csg" -g "$kept" 20000000
-	fi
-	cp "$kept" base
-	cp "$kept.csg" base.csg
-}
-
-advised() {
-	recorded "$1"
-	run 0 csginline --cc "$@" -o pgo base.csg base
-	expect_empty stdout
-	expect_match stderr '^csginline: [0-9]+ samples; an estimated [0-9.]+% of the run time'
-	expect_equal "$(wc -l <stderr)" 1
+record_training() {
+	record "$1" -g "$2" 20000000
 }
 
 # The attributes that FUNCTION has in a file of LLVM's assembly.
@@ -44,39 +24,21 @@ attributes() {
 	grep "^attributes $group = " "$1"
 }
 
-inlines_by_context() {
-	advised "$@"
-	expect_equal "$(callees base scrambler)$(callees base stirrer)" ''
-	quietly "$1" -O2 -Werror @pgo/flags -o app "${SOURCES[@]}"
-	expect_equal "$(callees app scrambler)" stir
-	expect_equal "$(callees app stirrer)" scramble
-	expect_equal "$(./app 1000 all)" "$(./base 1000 all)"
-}
-
-test_a_call_is_inlined_only_where_it_is_hot() {
-	inlines_by_context "$CLANG"
-}
-
-test_so_it_is_for_speed() {
-	inlines_by_context "$CLANG" --goal speed
-}
-
-inlines_by_context_if_installed() {
-	command -v "$1" >/dev/null || skip "no $1"
+inlines_for_both_goals() {
 	inlines_by_context "$1"
 	inlines_by_context "$1" --goal speed
 }
 
 test_so_it_is_by_clang_14() {
-	inlines_by_context_if_installed clang-14
+	inlines_for_both_goals clang-14
 }
 
 test_so_it_is_by_clang_16() {
-	inlines_by_context_if_installed clang-16
+	inlines_for_both_goals clang-16
 }
 
 test_so_it_is_by_clang_22() {
-	inlines_by_context_if_installed clang-22
+	inlines_for_both_goals clang-22
 }
 
 test_without_context_no_path_is_asked_for() {
@@ -87,13 +49,6 @@ test_without_context_no_path_is_asked_for() {
 	expect_match pgo/profile-* '^  '
 	expect_no_match pgo/profile-* '^   '
 	refuses '--context' csginline --cc "$CLANG" --context 9 -o pgo base.csg base
-}
-
-test_cold_callees_within_the_threshold_are_inlined() {
-	advised "$CLANG" --threshold 1000
-	"$CLANG" -O2 @pgo/flags -o app "${SOURCES[@]}"
-	expect_equal "$(callees app scrambler)$(callees app stirrer)" ''
-	refuses '--threshold' csginline --cc "$CLANG" --threshold -1 -o pgo base.csg base
 }
 
 test_an_indirect_call_is_made_direct_in_each_context() {
@@ -152,36 +107,6 @@ test_symbol_names_stay_text() {
 	expect_no_match pgo/flags optnone
 }
 
-test_flags_serve_each_step_from_any_directory() {
-	local directory=$'new/a b \'c\' "d" \\e $f\ng'
-	recorded "$CLANG"
-	csginline --cc "$CLANG" -o "$directory" base.csg base
-	mkdir elsewhere
-	cd elsewhere
-	quietly "$CLANG" -O2 -Wall -Werror "@../$directory/flags" -c "${SOURCES[0]}"
-	quietly "$CLANG" -O2 -Wall -Werror "@../$directory/flags" -c "${SOURCES[1]}"
-	quietly "$CLANG" -O2 -Wall -Werror "@../$directory/flags" -o app contexts.o unused.o
-	expect_equal "$(callees app scrambler)" stir
-}
-
-test_the_debug_level_stays_the_users() {
-	advised "$CLANG"
-	build "$CLANG" recording
-	"$CLANG" -O2 -g @pgo/flags -c -o with.o "${SOURCES[0]}"
-	"$CLANG" -O2 @pgo/flags -c -o without.o "${SOURCES[0]}"
-	for file in recording with.o without.o; do readelf --debug-dump=info $file >$file.dump; done
-	expect_match recording.dump DW_TAG_variable
-	expect_match with.o.dump DW_TAG_variable
-	expect_empty without.o.dump
-}
-
-test_the_same_inputs_give_the_same_files() {
-	advised "$CLANG"
-	mv pgo first
-	csginline --cc "$CLANG" -o pgo - base <base.csg
-	diff -r first pgo
-}
-
 test_flags_are_touched_only_when_they_change() {
 	advised "$CLANG"
 	touch -d '1 minute ago' pgo/* mark
@@ -214,18 +139,6 @@ test_explained_paths_have_the_weights_that_csgquery_gives() {
 	cut -f 2 calls | expect weights
 	csginline --cc "$CLANG" --explain --format json base.csg base >rows.json
 	expect_equal "$(jq -r '.[].path' rows.json)" "$(cut -f 5 rows)"
-}
-
-test_decisions_are_checked_against_a_rebuilt_binary() {
-	advised "$CLANG"
-	"$CLANG" -O2 -g @pgo/flags -o app "${SOURCES[@]}"
-	csginline --cc "$CLANG" --check app base.csg base >rows || (($? == 1))
-	expect_match rows '^yes +inline .* scrambler:.* -> scramble$'
-	expect_match rows '^yes +call .* scrambler:.* -> stir$'
-	run 1 csginline --cc "$CLANG" --check base base.csg base
-	expect_match stdout '^no +call .* scrambler:.* -> stir$'
-	"$CLANG" -O2 @pgo/flags -o app "${SOURCES[@]}"
-	refuses 'app: has no debug information.*-g' csginline --cc "$CLANG" --check app base.csg base
 }
 
 # Provides ./new, in which all lines have moved, the hot twin and oddly_named are edited, and
@@ -319,21 +232,11 @@ test_cc_may_be_several_words() {
 	expect_equal "$(csginline --cflags --cc "env  $CLANG -w")" "$(csginline --cflags --cc "$CLANG")"
 }
 
-# A compiler, ./picky, that is $CLANG without one option.
-picky_compiler() {
-	printf '#!/bin/bash\n[[ $* != *%s* ]] && exec %s "$@"\n' "$1" "$CLANG" >picky
-	chmod +x picky
-}
-
-test_an_option_that_the_compiler_lacks_is_left_out() {
+test_a_compiler_that_lacks_a_needed_option_is_refused() {
 	advised "$CLANG"
-	expect_match pgo/flags ext-tsp
-	picky_compiler ext-tsp
-	csginline --cc ./picky -o pgo base.csg base
-	expect_no_match pgo/flags ext-tsp
-	picky_compiler force-attribute
+	wrap '[[ $* != *force-attribute* ]] || exit 1'
 	cp pgo/flags before
-	refuses 'not supported.*force-attribute' csginline --cc ./picky -o pgo base.csg base
+	refuses 'not supported.*force-attribute' csginline --cc ./wrapped -o pgo base.csg base
 	cmp before pgo/flags
 }
 

@@ -1,40 +1,16 @@
 #!/bin/bash
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=tests/inlining.sh
+. "$TESTS/inlining.sh"
 
 GCC=${GCC:-gcc}
-SOURCES=("$TESTS/data/inline/contexts.c" "$TESTS/data/inline/unused.c")
+COMPILER=$GCC PLAIN_CALLS='scramble stir/scramble stir' OPTIONAL_FLAG=tracer
 # Left alone, GCC merges the two callers, and folds a callee into its last remaining caller.
 OPTIONS=(-O2 -fno-ipa-icf -fkeep-static-functions)
 
-# advise CC [OPTION...]: builds and records ./base from SOURCES, and writes pgo/flags.
-advise() {
-	local cflags kept=$SHARED/${1##*/}-${SOURCES[0]##*/}
-	if [[ ! -f $kept.csg ]]; then
-		read -ra cflags < <(csginline --cflags --cc "$1")
-		"$1" "${OPTIONS[@]}" "${cflags[@]}" -Wl,--build-id -o "$kept" "${SOURCES[@]}"
-		csgrecord -F 10000 -o "$kept.csg" "$kept" 15000000 &>/dev/null
-	fi
-	cp "$kept" base
-	cp "$kept.csg" base.csg
-	run 0 csginline --cc "$@" -o pgo base.csg base
-}
-
-inlines_by_context() {
-	command -v "$1" >/dev/null || skip "no $1"
-	advise "$@"
-	expect_equal "$(callees base scrambler)/$(callees base stirrer)" 'scramble stir/scramble stir'
-	quietly "$1" "${OPTIONS[@]}" -Werror @pgo/flags -o app "${SOURCES[@]}"
-	expect_equal "$(callees app scrambler)/$(callees app stirrer)" stir/scramble
-	expect_equal "$(./app 1000 all)" "$(./base 1000 all)"
-}
-
-test_a_call_is_inlined_only_where_it_is_hot() {
-	inlines_by_context "$GCC"
-}
-
-test_so_it_is_for_speed() {
-	inlines_by_context "$GCC" --goal speed
+record_training() {
+	csgrecord -F 10000 -o "$1" "$2" 15000000 &>/dev/null
 }
 
 test_so_it_is_by_gcc_11() {
@@ -56,7 +32,7 @@ test_a_hot_static_function_is_not_shrunk_for_its_cold_namesake() {
 		int main(void) { for (volatile int i = 1; i < 100000000; i += twin(i) >= 0) {} }
 	EOF
 	printf '%s\n' "$twin" 'int alone(int x) { return twin(x) / 7; }' >cold.c
-	advise "$GCC"
+	advised "$GCC"
 	code_of twin hot.c @pgo/flags >hot
 	code_of alone cold.c @pgo/flags >cold
 	expect_no_match hot div
@@ -64,7 +40,7 @@ test_a_hot_static_function_is_not_shrunk_for_its_cold_namesake() {
 }
 
 test_a_cold_function_is_shrunk_but_a_new_one_is_compiled_as_usual() {
-	advise "$GCC"
+	advised "$GCC"
 	printf 'int %s(int x) { return x / 7; }\n' added other_file >added.c
 	code_of other_file added.c @pgo/flags >cold
 	expect_match cold div
@@ -86,7 +62,7 @@ test_a_function_that_gcc_will_not_inline_keeps_its_counts() {
 		__attribute__((noinline)) int kernel(volatile int *x) { return digits(x); }
 		int main(void) { for (volatile int i = 1; i < 20000000; i += kernel(&i) > 0) {} }
 	EOF
-	advise "$GCC"
+	advised "$GCC"
 	csginline --cc "$GCC" --explain base.csg base >rows
 	expect_match rows '^inline .* main:.* -> kernel$'
 	code_of kernel apart.c @pgo/flags >hot
@@ -109,7 +85,7 @@ test_an_indirect_call_with_one_main_target_is_made_direct() {
 			return x != 0;
 		}
 	EOF
-	advise "$GCC"
+	advised "$GCC"
 	code_of main pointer.c >before
 	code_of main pointer.c @pgo/flags >after
 	expect_no_match before mul
@@ -119,26 +95,16 @@ test_an_indirect_call_with_one_main_target_is_made_direct() {
 	run 1 ./app other target
 }
 
-test_decisions_are_checked_against_a_rebuilt_binary() {
-	advise "$GCC"
-	"$GCC" "${OPTIONS[@]}" -g @pgo/flags -o app "${SOURCES[@]}"
-	csginline --cc "$GCC" --check app base.csg base >rows || (($? == 1))
-	expect_match rows '^yes +inline .* scrambler:.* -> scramble$'
-	run 1 csginline --cc "$GCC" --check base base.csg base
-	expect_match stdout '^no +inline .* scrambler:.* -> scramble$'
-}
-
 test_an_older_graph_still_advises_on_what_is_unchanged() {
-	local cflags
-	advise "$GCC"
+	advised "$GCC"
 	sed '1s/^/\n\n\n/' "${SOURCES[0]}" >contexts.c
 	sed 's|return x / 11;|while (x % 3)\n x /= 11;\n return x;|' "${SOURCES[1]}" >unused.c
-	read -ra cflags < <(csginline --cflags --cc "$GCC")
-	"$GCC" "${OPTIONS[@]}" "${cflags[@]}" -Wl,--build-id -o new contexts.c unused.c
+	local SOURCES=(contexts.c unused.c)
+	build "$GCC" new
 	run 0 csginline --cc "$GCC" --recorded base -o pgo base.csg new
 	expect_match stderr 'base.csg is of another build'
 	"$GCC" "${OPTIONS[@]}" @pgo/flags -o app contexts.c unused.c
-	expect_equal "$(callees app scrambler)/$(callees app stirrer)" stir/scramble
+	expect_equal "$(calls_of_both app)" stir/scramble
 	code_of oddly_named unused.c @pgo/flags >edited
 	code_of with_colon unused.c @pgo/flags >cold
 	expect_no_match edited div
@@ -146,29 +112,17 @@ test_an_older_graph_still_advises_on_what_is_unchanged() {
 }
 
 test_only_the_size_goal_holds_back_inlining_and_alignment() {
-	advise "$GCC" --goal speed
+	advised "$GCC" --goal speed
 	expect_no_match pgo/flags 'hint-percent|-fno-align'
-	advise "$GCC"
+	advised "$GCC"
 	expect_match pgo/flags hint-percent
-}
-
-test_flags_serve_each_step_from_any_directory() {
-	local directory=$'new/a b \'c\' "d" \\e $f\ng' source
-	local strict=("${OPTIONS[@]}" -Wall -Wextra -Werror "@../$directory/flags")
-	advise "$GCC"
-	csginline --cc "$GCC" -o "$directory" base.csg base
-	mkdir elsewhere
-	cd elsewhere
-	for source in "${SOURCES[@]}"; do quietly "$GCC" "${strict[@]}" -c "$source"; done
-	quietly "$GCC" "${strict[@]}" -o app contexts.o unused.o
-	expect_equal "$(callees app scrambler)" stir
 }
 
 test_cxx_is_inlined_by_context() {
 	command -v g++ >/dev/null || skip 'no g++'
 	local SOURCES=(extern.cpp "${SOURCES[1]}")
 	sed -E 's/^(APART )?static /\1/' "$TESTS/data/inline/contexts.c" >extern.cpp
-	advise g++
+	advised g++
 	quietly g++ "${OPTIONS[@]}" -Wall -Werror @pgo/flags -o app "${SOURCES[@]}"
 	expect_equal "$(callees app _Z9scramblerPVKiml)" _Z4stirm
 	expect_equal "$(./app 1000 all)" "$(./base 1000 all)"
@@ -182,47 +136,11 @@ test_a_static_cxx_function_that_ran_only_inlined_is_not_shrunk() {
 		static int unused(int x) { return x / 9; }
 		int main() { for (volatile int i = 1, j; i < 200000000; i = i + 1) j = seventh(i); }
 	EOF
-	advise g++
+	advised g++
 	code_of _ZL7seventhi local.cpp @pgo/flags >hot
 	code_of _ZL6unusedi local.cpp @pgo/flags >cold
 	expect_match hot mul
 	expect_match cold div
-}
-
-test_cold_callees_within_the_threshold_are_inlined() {
-	advise "$GCC" --threshold 1000
-	"$GCC" "${OPTIONS[@]}" @pgo/flags -o app "${SOURCES[@]}"
-	expect_equal "$(callees app scrambler)$(callees app stirrer)" ''
-}
-
-test_the_debug_level_stays_the_users() {
-	advise "$GCC"
-	"$GCC" -O2 -g3 @pgo/flags -c -o with.o "${SOURCES[0]}"
-	"$GCC" -O2 @pgo/flags -c -o without.o "${SOURCES[0]}"
-	for file in with.o without.o; do readelf -SW $file >$file.sections; done
-	expect_match with.o.sections debug_macro
-	expect_no_match without.o.sections debug_info
-}
-
-test_the_same_inputs_give_the_same_files() {
-	advise "$GCC"
-	mv pgo first
-	advise "$GCC"
-	diff -r first pgo
-}
-
-# wrap LINE: a compiler, ./wrapped, that runs the line and then $GCC.
-wrap() {
-	printf '#!/bin/bash\n%s\nexec %s "$@"\n' "$1" "$GCC" >wrapped
-	chmod +x wrapped
-}
-
-test_a_flag_that_the_compiler_lacks_is_left_out() {
-	advise "$GCC"
-	expect_match pgo/flags tracer
-	wrap '[[ $* != *tracer* ]] || exit 1'
-	csginline --cc ./wrapped -o pgo base.csg base
-	expect_no_match pgo/flags tracer
 }
 
 test_a_version_with_an_unknown_format_is_refused() {

@@ -143,9 +143,10 @@ test_a_tree_that_the_hook_does_not_fit_is_refused() {
 	local inliner=tree/src/cmd/compile/internal/inline
 	recorded
 	mkdir -p $inliner
+	jq -n --arg tree "$PWD/tree" '{ GOROOT: $tree, GOTOOLDIR: $tree, GOCACHE: $tree }' >settings
 	# shellcheck disable=SC2016 # the script's own argument
-	printf '#!/bin/sh\ncase $1 in version) echo go version go9 ;; env) echo "%s/tree" ;; *) exit 2 ;; esac\n' \
-		"$PWD" >go
+	printf '#!/bin/sh\ncase $1 in version) echo go version go9 ;; env) cat settings ;; *) exit 2 ;; esac\n' \
+		>go
 	chmod +x go
 	refuses "inl.go: .*hook does not fit.*source is missing" csginline --cc ./go -o pgo base.csg base
 	printf 'package inline\n\nfunc mkinlcall(other int) {\n}\n' >$inliner/inl.go

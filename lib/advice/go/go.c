@@ -83,7 +83,7 @@ const struct backend go_backend = {
 	.recognises = toolchain_is_go,
 	.decode = code_no_discriminator,
 	.demands = &demands,
-	.recording_flags = (const char *const[]){ NULL },
+	.recording_flags = "",
 	.decide = vetoes_decide,
 	.write = write_advice,
 };

@@ -23,9 +23,10 @@ EMBED(go_hook, "lib/advice/go/hook.go");
 struct tree {
 	struct compiler *go;
 	struct arena arena;
-	const char *root, *tools, *build_cache;
-	const char *directory; /* in our cache */
-	struct buffer inliner; /* with the hook's call */
+	json_t *settings;
+	const char *root, *tools, *build_cache; /* borrowed from the settings */
+	const char *directory;			/* in our cache */
+	struct buffer inliner;			/* with the hook's call */
 };
 
 /* Returns "" when memory runs out, which no step takes for a path. */
@@ -51,24 +52,27 @@ bool toolchain_is_go(struct compiler *go)
 	return is_go;
 }
 
-static int ask_setting(struct tree *t, const char *name, const char **value, struct diag *diag)
+static int ask_settings(struct tree *t, struct diag *diag)
 {
+	static const char *const question[] = { "env",	     "-json",	"GOROOT",
+						"GOTOOLDIR", "GOCACHE", NULL };
 	struct buffer said = { 0 };
-	int rc = compiler_ask(t->go, (const char *const[]){ "env", name, NULL }, &said, diag);
+	int rc = compiler_ask(t->go, question, &said, diag);
 
-	if (rc == 0 || (rc > 0 && said.len < 2))
-		rc = diag_file(diag, t->go->command, "`go env %s` gives no answer", name);
 	if (rc > 0)
-		*value = arena_copy(&t->arena, span_head(buffer_span(&said), said.len - 1), diag);
+		t->settings = json_loadb(buffer_span(&said).ptr, said.len, 0, NULL);
 	buffer_free(&said);
-	return rc < 0 || !*value ? -1 : 0;
+	if (rc >= 0 && json_unpack(t->settings, "{ssssss}", "GOROOT", &t->root, "GOTOOLDIR",
+				   &t->tools, "GOCACHE", &t->build_cache) < 0)
+		return diag_file(diag, t->go->command, "`go env` gives no answer");
+	return rc < 0 ? -1 : 0;
 }
 
 /* The call goes on the line of the opening brace, so that no other line moves. */
-static int add_hook_call(struct buffer *out, struct span source, const char *path,
-			 struct diag *diag)
+int toolchain_add_hook_call(struct buffer *out, struct span source, const char *path,
+			    struct diag *diag)
 {
-	const char *at = memmem(source.ptr, source.len, ANCHOR, strlen(ANCHOR));
+	const char *at = span_find(source, SPAN(ANCHOR));
 	const char *end = at ? memchr(at + 1, '\n', source.ptr + source.len - at - 1) : NULL;
 
 	if (!end || end[-1] != '{')
@@ -92,7 +96,7 @@ static int read_inliner(struct tree *t, struct diag *diag)
 		return -1;
 	rc = input_all(&in, SIZE_MAX, &source, diag);
 	if (rc == 0)
-		rc = add_hook_call(&t->inliner, source, path, diag);
+		rc = toolchain_add_hook_call(&t->inliner, source, path, diag);
 	input_close(&in);
 	return rc;
 }
@@ -196,9 +200,7 @@ static int build_once(struct tree *t, const char *compiler, struct diag *diag)
 	if (lock < 0 || flock(lock, LOCK_EX) < 0)
 		rc = diag_errno(diag, t->directory, "cannot lock");
 	else if (access(compiler, X_OK) < 0)
-		rc = ask_setting(t, "GOCACHE", &t->build_cache, diag) < 0
-			     ? -1
-			     : build(t, compiler, diag);
+		rc = build(t, compiler, diag);
 	if (lock >= 0)
 		close(lock);
 	return rc;
@@ -209,8 +211,7 @@ int toolchain_provide(struct compiler *go, struct buffer *path, struct diag *dia
 	struct tree t = { .go = go };
 	int rc = -1;
 
-	if (ask_setting(&t, "GOROOT", &t.root, diag) == 0 &&
-	    ask_setting(&t, "GOTOOLDIR", &t.tools, diag) == 0 && read_inliner(&t, diag) == 0 &&
+	if (ask_settings(&t, diag) == 0 && read_inliner(&t, diag) == 0 &&
 	    choose_directory(&t, diag) == 0) {
 		const char *compiler = join(&t, t.directory, "/compile");
 
@@ -218,6 +219,7 @@ int toolchain_provide(struct compiler *go, struct buffer *path, struct diag *dia
 		rc = build_once(&t, compiler, diag);
 	}
 	buffer_free(&t.inliner);
+	json_decref(t.settings);
 	arena_free(&t.arena);
 	return rc;
 }
