@@ -106,6 +106,17 @@ static inline uint32_t graph_node_end(const struct graph *g, uint32_t node)
 	return node + 1 + packed_get_up_to(&g->node_descendants, node, g->node_count - node - 1);
 }
 
+/* In a list of scattered nodes, prefetch this many ahead. */
+enum { GRAPH_LOOKAHEAD = 16 };
+
+/* A hint that the node is soon to be read, or its parent or first child, which tend to be near. */
+PREFETCHER graph_node_prefetch(const struct graph *g, uint32_t node)
+{
+	packed_prefetch(&g->node_frames, node);
+	packed_prefetch(&g->node_ascents, node);
+	packed_prefetch(&g->node_descendants, node);
+}
+
 /* Whether samples end at the node. */
 static inline bool graph_node_has_stack(const struct graph *g, uint32_t node)
 {
@@ -116,7 +127,7 @@ static inline bool graph_node_has_stack(const struct graph *g, uint32_t node)
 static inline uint32_t graph_stacks_before(const struct graph *g, uint32_t node)
 {
 	uint64_t earlier = packed_get(&g->stack_bits, node / 64) & (((uint64_t)1 << node % 64) - 1);
-	uint64_t rank = packed_get(&g->stack_ranks, node / 64) + __builtin_popcountll(earlier);
+	uint64_t rank = packed_get(&g->stack_ranks, node / 64) + packed_count_ones(earlier);
 
 	return (uint32_t)MIN(rank, g->stack_count);
 }

@@ -23,12 +23,28 @@ static inline uint64_t packed_get(const struct packed *a, size_t i)
 	return load_le64(a->bits + bit / 8) >> bit % 8 & a->mask;
 }
 
+/* GCC 12 drops a call of a function that only prefetches, unless it is inlined early. */
+#define PREFETCHER __attribute__((always_inline)) static inline void
+
+PREFETCHER packed_prefetch(const struct packed *a, size_t i)
+{
+	__builtin_prefetch(a->bits + (uint64_t)i * a->width / 8);
+}
+
 /* The number, or `most` if a file whose checksums were forged has a larger one. */
 static inline uint32_t packed_get_up_to(const struct packed *a, size_t i, uint32_t most)
 {
 	uint64_t value = packed_get(a, i);
 
 	return (uint32_t)MIN(value, most);
+}
+
+/* On plain x86-64, GCC's builtin for this is a call. */
+static inline uint32_t packed_count_ones(uint64_t bits)
+{
+	bits -= bits >> 1 & 0x5555555555555555U;
+	bits = (bits & 0x3333333333333333U) + (bits >> 2 & 0x3333333333333333U);
+	return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >> 56);
 }
 
 /* Where the numbers from first to end - 1, which are sorted, reach key. */

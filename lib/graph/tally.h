@@ -65,4 +65,16 @@ static inline void tally_free(struct tally *t)
 	map_free(&t->ids);
 }
 
+/* The same, but it keeps its memory, unless that is far more than it has used. */
+static inline void tally_clear(struct tally *t)
+{
+	enum { SMALL_TABLE = 1024, SPARSEST = 64 };
+
+	if (t->ids.mask >= SMALL_TABLE + t->ids.count * SPARSEST)
+		map_free(&t->ids);
+	else if (t->ids.count > 0)
+		memset(t->ids.slots, 0, (t->ids.mask + 1) * sizeof *t->ids.slots);
+	t->rows.len = t->ids.count = 0;
+}
+
 #endif
