@@ -1,6 +1,7 @@
 /*
  * Most profiles ask about few functions. On x86-64 the bytes of a branch to one can be searched for
- * far quicker than the code is decoded, and then only the functions that hold them are.
+ * far quicker than the code is decoded, and then only the pieces that hold them are.
+ * A piece is a function, or the unnamed code between two.
  */
 #include "symbol/entrances.h"
 
@@ -11,14 +12,13 @@
 
 /* So many searches cost about as much as decoding everything. */
 enum { MAX_SEARCHES = 24 };
-enum { OFFSET_SIZE = 4, SHORT_JUMP_REACH = 130, BLOCK = 64 };
+enum { OFFSET_SIZE = 4, SHORT_JUMP_REACH = 130, BLOCK = 64, BLOCK_READ = BLOCK + OFFSET_SIZE - 1 };
 
 typedef uint32_t offsets4 __attribute__((vector_size(SIMD_WIDTH)));
 
 struct entrance_list {
 	uint32_t first;
 	bool is_complete;
-	bool is_decoded; /* the function's own branches are in the lists of their targets */
 };
 
 struct finder {
@@ -64,20 +64,38 @@ static int decode(struct finder *f, const struct symbol *from, uint64_t start, u
 	return 0;
 }
 
-/* Each function once, if it overlaps the addresses from low to high. */
-static int decode_functions(struct finder *f, uint64_t low, uint64_t high)
+/* The offset in code of the piece that holds offset at. */
+static uint64_t piece_start(const struct finder *f, struct code code, uint64_t at)
 {
-	size_t rank = ADDRESS_RANK(&f->table->symbols, low);
+	uint64_t address = code.address + at;
+	size_t rank = ADDRESS_RANK(&f->table->symbols, address);
 
-	for (size_t i = rank - (rank > 0);
-	     i < f->table->symbols.len && f->table->symbols.at[i].address <= high; i++) {
-		const struct symbol *function = &f->table->symbols.at[i];
+	if (rank == 0)
+		return 0;
+	const struct symbol *before = &f->table->symbols.at[rank - 1];
+	uint64_t distance = address - before->address;
 
-		if (list_of(f, function)->is_decoded)
+	return at - MIN(at, distance < before->size ? distance : distance - before->size);
+}
+
+/* Decodes, once, each piece that has a byte from offset `at` up to `end`. */
+static int decode_pieces(struct finder *f, struct code code, uint64_t at, uint64_t end)
+{
+	uint64_t size;
+
+	if (at >= end)
+		return 0;
+	for (at = piece_start(f, code, at); at < end; at += size) {
+		uint64_t address = code.address + at;
+		const struct symbol *from = symbol_table_find(f->table, address);
+
+		size = MIN(symbol_table_boundary(f->table, address) - address, code.size - at);
+		size = MAX(size, 1);
+		if (map_get(&f->out->decoded, address) != NO_ID)
 			continue;
-		list_of(f, function)->is_decoded = true;
-		if (!function->unsized &&
-		    decode(f, function, function->address, function->size) < 0)
+		/* A symbol without a size may cover any code. */
+		if (decode(f, from && !from->unsized ? from : NULL, address, size) < 0 ||
+		    map_put(&f->out->decoded, address, 0, f->diag) < 0)
 			return -1;
 	}
 	return 0;
@@ -99,76 +117,57 @@ static bool next_code(const struct finder *f, Elf_Scn **section, struct code *ou
 	return false;
 }
 
-/* Code between the symbols may call them, and a symbol without a size may cover any code. */
-static int decode_unnamed(struct finder *f, struct code code)
+/* Whether 32 bits that start in the block at `at` lead into function, as offset or as address. */
+static bool block_may_mention(struct code code, uint64_t at, const struct symbol *function)
 {
-	for (uint64_t at = 0, size; at < code.size; at += size) {
-		uint64_t address = code.address + at;
-		const struct symbol *from = symbol_table_find(f->table, address);
-
-		size = MIN(symbol_table_boundary(f->table, address) - address, code.size - at);
-		size = MAX(size, 1);
-		if ((!from || from->unsized) && decode(f, NULL, address, size) < 0)
-			return -1;
-	}
-	return 0;
-}
-
-static int start(struct finder *f)
-{
-	struct code code;
-
-	if (vec_resize(&f->out->lists, f->table->symbols.len, f->diag) < 0)
-		return -1;
-	for (size_t i = 0; i < f->out->lists.len; i++)
-		f->out->lists.at[i].first = NO_ID;
-	for (Elf_Scn *section = NULL; next_code(f, &section, &code);)
-		if (decode_unnamed(f, code) < 0)
-			return -1;
-	return 0;
-}
-
-/* Whether a 32-bit offset that starts in the block at `at`, and ends a branch, leads to function.
- */
-static bool block_may_branch(struct code code, uint64_t at, const struct symbol *function)
-{
-	uint32_t end = (uint32_t)(code.address + at + OFFSET_SIZE - function->address);
+	uint32_t start = (uint32_t)function->address;
 	uint32_t size = (uint32_t)MIN(function->size, UINT32_MAX);
-	offsets4 ends = end + (offsets4){ 0, 4, 8, 12 };
+	offsets4 ends = (uint32_t)(code.address + at + OFFSET_SIZE) + (offsets4){ 0, 4, 8, 12 };
 	bytes16 hits = { 0 };
 
 	for (uint32_t row = 0; row < BLOCK; row += SIMD_WIDTH) {
 #pragma GCC unroll 4
 		for (uint32_t i = 0; i < OFFSET_SIZE; i++) {
-			offsets4 offsets = (offsets4)simd_load(code.bytes + at + row + i);
+			offsets4 inside = (offsets4)simd_load(code.bytes + at + row + i) - start;
 
-			hits |= (bytes16)(offsets + ends + row + i < size);
+			hits |= (bytes16)((inside < size) | (inside + ends + row + i < size));
 		}
 	}
 	return simd_mask(hits) != 0;
 }
 
-static int search_code(struct finder *f, struct code code, const struct symbol *function)
+static uint64_t nearest_offset(struct code code, uint64_t address)
 {
-	for (uint64_t at = 0; at < code.size; at += BLOCK) {
-		bool is_last = code.size - at < BLOCK + OFFSET_SIZE;
-
-		if ((is_last || block_may_branch(code, at, function)) &&
-		    decode_functions(f, code.address + at, code.address + at + BLOCK - 1) < 0)
-			return -1;
-	}
-	return 0;
+	return MIN(address - MIN(address, code.address), code.size);
 }
 
-static int search(struct finder *f, const struct symbol *function)
+static int search(struct finder *f, struct code code, const struct symbol *function)
+{
+	uint64_t low = function->address - MIN(function->address, SHORT_JUMP_REACH);
+	uint64_t high = function->address + function->size + SHORT_JUMP_REACH;
+
+	for (uint64_t next = 0; next < code.size; next += BLOCK) {
+		uint64_t at = MIN(next, code.size - BLOCK_READ);
+
+		if (block_may_mention(code, at, function) &&
+		    decode_pieces(f, code, at, at + BLOCK) < 0)
+			return -1;
+	}
+	return decode_pieces(f, code, nearest_offset(code, low), nearest_offset(code, high));
+}
+
+static int complete(struct finder *f, const struct symbol *function)
 {
 	struct code code;
 
+	f->out->is_whole = f->file->machine != EM_X86_64 || f->out->searches++ == MAX_SEARCHES;
 	for (Elf_Scn *section = NULL; next_code(f, &section, &code);)
-		if (search_code(f, code, function) < 0)
+		if ((f->out->is_whole || code.size < BLOCK_READ
+			     ? decode_pieces(f, code, 0, code.size)
+			     : search(f, code, function)) < 0)
 			return -1;
-	return decode_functions(f, function->address - MIN(function->address, SHORT_JUMP_REACH),
-				function->address + function->size + SHORT_JUMP_REACH);
+	list_of(f, function)->is_complete = true;
+	return 0;
 }
 
 int entrances_find(struct entrances *entrances, const struct binary *binary,
@@ -177,19 +176,14 @@ int entrances_find(struct entrances *entrances, const struct binary *binary,
 	struct finder f = { entrances, binary_file(binary), &binary_elf_symbols(binary)->functions,
 			    diag };
 
-	if (entrances->lists.len == 0 && start(&f) < 0)
-		return -1;
-	struct entrance_list *list = list_of(&f, function);
-
-	if (!list->is_complete && !entrances->is_whole) {
-		entrances->is_whole =
-			f.file->machine != EM_X86_64 || entrances->searches++ == MAX_SEARCHES;
-		if ((entrances->is_whole ? decode_functions(&f, 0, UINT64_MAX)
-					 : search(&f, function)) < 0)
+	while (entrances->lists.len < f.table->symbols.len)
+		if (vec_push(&entrances->lists, ((struct entrance_list){ .first = NO_ID }), diag) <
+		    0)
 			return -1;
-		list->is_complete = true;
-	}
-	*first = list->first;
+	if (!list_of(&f, function)->is_complete && !entrances->is_whole &&
+	    complete(&f, function) < 0)
+		return -1;
+	*first = list_of(&f, function)->first;
 	return 0;
 }
 
@@ -197,5 +191,6 @@ void entrances_free(struct entrances *entrances)
 {
 	vec_free(&entrances->all);
 	vec_free(&entrances->lists);
+	map_free(&entrances->decoded);
 	*entrances = (struct entrances){ 0 };
 }

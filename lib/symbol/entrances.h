@@ -2,6 +2,7 @@
 #ifndef CSG_SYMBOL_ENTRANCES_H
 #define CSG_SYMBOL_ENTRANCES_H
 
+#include "base/map.h"
 #include "symbol/binary.h"
 
 /* A direct call or jump, or any mention of the function by unnamed code. */
@@ -18,6 +19,7 @@ struct entrances {
 
 	/* Private. */
 	VEC(struct entrance_list) lists; /* by symbol */
+	struct map decoded;		 /* the addresses of pieces of code */
 	unsigned searches;
 	bool is_whole;
 };

@@ -172,7 +172,8 @@ static void decode_x86(const uint8_t *code, struct instruction *out)
 	} else if (x.opcode == 0x8d && x.rip_relative) { /* lea */
 		out->kind = INSTRUCTION_ADDRESS;
 		out->target = next + (uint64_t)x.displacement;
-	} else if (form == 'v' || x.opcode == 0xc7 || x.opcode == 0x68) { /* mov, push */
+	} else if (value_size >= 4 && (form == 'v' || x.opcode == 0xc7 || x.opcode == 0x68)) {
+		/* mov or push, of a value that is wide enough for an address */
 		out->kind = INSTRUCTION_ADDRESS;
 		out->target = (uint64_t)read_signed(x.at, value_size);
 	}
