@@ -109,11 +109,17 @@ static inline uint32_t graph_node_end(const struct graph *g, uint32_t node)
 /* In a list of scattered nodes, prefetch this many ahead. */
 enum { GRAPH_LOOKAHEAD = 16 };
 
-/* A hint that the node is soon to be read, or its parent or first child, which tend to be near. */
-PREFETCHER graph_node_prefetch(const struct graph *g, uint32_t node)
+/* A hint that the node's parent, which tends to be near it, and that one's frame will be read. */
+PREFETCHER graph_caller_prefetch(const struct graph *g, uint32_t node)
 {
 	packed_prefetch(&g->node_frames, node);
 	packed_prefetch(&g->node_ascents, node);
+}
+
+/* The same, and its end. */
+PREFETCHER graph_node_prefetch(const struct graph *g, uint32_t node)
+{
+	graph_caller_prefetch(g, node);
 	packed_prefetch(&g->node_descendants, node);
 }
 

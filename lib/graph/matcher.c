@@ -14,16 +14,16 @@ enum { FEW_MATCHES = 6 };
 
 /* One place where the frames so far occur. */
 struct match {
-	uint32_t frame; /* of the first node */
-	uint32_t first, last;
+	uint32_t node;			 /* of the first frame */
+	uint32_t first_stack, end_stack; /* those that pass through the last */
 };
 
 struct match_set {
 	struct match *matches;
-	struct match
-		*callers; /* each match grown by its parent, sorted by frame; NULL until needed */
-	uint64_t
-		*groups; /* pairs of each frame there and where it starts; then NO_ID and the end */
+	/* Both NULL until needed: each match grown by its parent, sorted by that one's frame; */
+	struct match *callers;
+	/* and pairs of each frame there and where it starts, then NO_ID and the end. */
+	uint64_t *groups;
 	uint32_t count, group_count;
 	int64_t weight;
 	bool weighed, sampled;
@@ -35,8 +35,8 @@ static int reserve_keys(struct matcher *m, size_t count, struct diag *diag)
 	return vec_reserve(&m->keys, count, diag);
 }
 
-static int matches_from_index(struct matcher *m, const struct path_step *step,
-			      struct match_set *out, struct diag *diag)
+/* Leaves the nodes of the step's frames in m->keys, in order. */
+static int list_nodes(struct matcher *m, const struct path_step *step, struct diag *diag)
 {
 	const struct graph *g = m->graph;
 
@@ -49,57 +49,86 @@ static int matches_from_index(struct matcher *m, const struct path_step *step,
 			if (vec_push(&m->keys, graph_index_node(g, at), diag) < 0)
 				return -1;
 	}
+	return sort_u64(m->keys.at, m->keys.len, 0, &m->scratch, diag);
+}
+
+static int matches_from_index(struct matcher *m, const struct path_step *step,
+			      struct match_set *out, struct diag *diag)
+{
+	const struct graph *g = m->graph;
+
+	if (list_nodes(m, step, diag) < 0)
+		return -1;
 	out->count = (uint32_t)m->keys.len;
 	out->matches = arena_array(&m->arena, out->count, sizeof *out->matches, diag);
-	if (!out->matches || sort_u64(m->keys.at, out->count, 0, &m->scratch, diag) < 0)
+	if (!out->matches)
 		return -1;
-	for (uint32_t i = 0; i < out->count; i++)
-		out->matches[i] =
-			(struct match){ 0, (uint32_t)m->keys.at[i], (uint32_t)m->keys.at[i] };
+	for (uint32_t i = 0; i < out->count; i++) {
+		uint32_t node = (uint32_t)m->keys.at[i];
+
+		if (i + GRAPH_LOOKAHEAD < out->count)
+			graph_node_prefetch(g, (uint32_t)m->keys.at[i + GRAPH_LOOKAHEAD]);
+		out->matches[i] = (struct match){ node, graph_stacks_before(g, node),
+						  graph_stacks_before(g, graph_node_end(g, node)) };
+	}
 	return 0;
 }
 
-/* Callers are few beside matches, so a search of this list stays in the cache. */
+/*
+ * m->keys has the frame of each of the callers. Frames are few beside matches, so a search of
+ * their list stays in the cache.
+ */
 static int list_groups(struct matcher *m, struct match_set *set, uint32_t count, struct diag *diag)
 {
+	uint64_t *keys = m->keys.at;
 	uint32_t groups = 0;
 
 	for (uint32_t i = 0; i < count; i++)
-		if (i == 0 || set->callers[i].frame != set->callers[i - 1].frame)
-			m->keys.at[groups++] = pair_of(set->callers[i].frame, i);
-	m->keys.at[groups] = pair_of(NO_ID, count);
+		if (groups == 0 || pair_high(keys[i]) != pair_high(keys[groups - 1]))
+			keys[groups++] = pair_of(pair_high(keys[i]), i);
+	keys[groups] = pair_of(NO_ID, count);
 	set->groups = arena_array(&m->arena, (size_t)groups + 1, sizeof *set->groups, diag);
 	if (!set->groups)
 		return -1;
-	memcpy(set->groups, m->keys.at, ((size_t)groups + 1) * sizeof *set->groups);
+	memcpy(set->groups, keys, ((size_t)groups + 1) * sizeof *set->groups);
 	set->group_count = groups;
 	return 0;
+}
+
+PREFETCHER expect_callers(const struct graph *g, const struct match *matches, uint32_t first,
+			  uint32_t end)
+{
+	for (uint32_t i = first; i < end; i++)
+		graph_caller_prefetch(g, matches[i].node);
 }
 
 static int group_by_caller(struct matcher *m, struct match_set *set, struct diag *diag)
 {
 	const struct graph *g = m->graph;
-	struct match *callers;
+	const struct match *matches = set->matches;
 	uint32_t count = 0;
 
-	if (reserve_keys(m, (size_t)set->count + 1, diag) < 0)
+	if (reserve_keys(m, (size_t)set->count + 1, diag) < 0 ||
+	    vec_reserve(&m->parents, set->count, diag) < 0)
 		return -1;
+	expect_callers(g, matches, 0, MIN(set->count, GRAPH_LOOKAHEAD));
 	for (uint32_t i = 0; i < set->count; i++) {
-		uint32_t parent = graph_node_parent(g, set->matches[i].first);
-
-		if (parent != 0)
-			m->keys.at[count++] = pair_of(graph_node_frame(g, parent), i);
+		if (i + GRAPH_LOOKAHEAD < set->count)
+			graph_caller_prefetch(g, matches[i + GRAPH_LOOKAHEAD].node);
+		m->parents.at[i] = graph_node_parent(g, matches[i].node);
 	}
-	callers = arena_array(&m->arena, count, sizeof *callers, diag);
-	if (!callers || sort_u64(m->keys.at, count, 32, &m->scratch, diag) < 0)
+	for (uint32_t i = 0; i < set->count; i++)
+		if (m->parents.at[i] != 0)
+			m->keys.at[count++] = pair_of(graph_node_frame(g, m->parents.at[i]), i);
+	set->callers = arena_array(&m->arena, count, sizeof *set->callers, diag);
+	if (!set->callers || sort_u64(m->keys.at, count, 32, &m->scratch, diag) < 0)
 		return -1;
 	for (uint32_t i = 0; i < count; i++) {
-		const struct match *match = &set->matches[pair_low(m->keys.at[i])];
+		uint32_t from = pair_low(m->keys.at[i]);
 
-		callers[i] = (struct match){ pair_high(m->keys.at[i]),
-					     graph_node_parent(g, match->first), match->last };
+		set->callers[i] = (struct match){ m->parents.at[from], matches[from].first_stack,
+						  matches[from].end_stack };
 	}
-	set->callers = callers;
 	return list_groups(m, set, count, diag);
 }
 
@@ -202,23 +231,26 @@ static bool step_matches(const struct path_step *step, uint32_t frame)
 	return false;
 }
 
+static bool ancestors_fit(const struct graph *g, uint32_t node, const struct path_step *steps,
+			  size_t count)
+{
+	while (count > 0 && (node = graph_node_parent(g, node)) != 0 &&
+	       step_matches(&steps[count - 1], graph_node_frame(g, node)))
+		count--;
+	return count == 0;
+}
+
 /* Copies to `kept` the matches whose ancestors fit the steps, and makes them the set's. */
 static void follow_few(const struct graph *g, struct match_set *set, const struct path_step *steps,
 		       size_t count, struct match *kept)
 {
 	const struct match *matches = set->matches;
 
+	expect_callers(g, matches, 0, count > 0 ? set->count : 0);
 	set->matches = kept;
-	for (uint32_t i = 0; i < set->count; i++) {
-		uint32_t node = matches[i].first;
-		size_t left = count;
-
-		while (left > 0 && (node = graph_node_parent(g, node)) != 0 &&
-		       step_matches(&steps[left - 1], graph_node_frame(g, node)))
-			left--;
-		if (left == 0)
+	for (uint32_t i = 0; i < set->count; i++)
+		if (ancestors_fit(g, matches[i].node, steps, count))
 			*kept++ = matches[i];
-	}
 	set->count = (uint32_t)(kept - set->matches);
 }
 
@@ -230,34 +262,26 @@ static bool any_value(const struct graph_column *column, uint32_t first, uint32_
 	return false;
 }
 
-/* Leaves the last node of each match in m->keys, in order. */
-static int sort_last_nodes(struct matcher *m, const struct match_set *set, struct diag *diag)
-{
-	if (reserve_keys(m, set->count, diag) < 0)
-		return -1;
-	for (uint32_t i = 0; i < set->count; i++)
-		m->keys.at[i] = set->matches[i].last;
-	return sort_u64(m->keys.at, set->count, 0, &m->scratch, diag);
-}
-
-/* Under recursion one match lies below another, whose weight already holds its samples. */
+/* Under recursion the stacks of one match are among those of another, and count once. */
 static int weigh_set(struct matcher *m, struct match_set *set, struct diag *diag)
 {
-	const struct graph *g = m->graph;
-	const struct graph_column *column = &g->columns[m->column];
+	const struct graph_column *column = &m->graph->columns[m->column];
 	uint32_t covered_to = 0;
 	uint64_t sum = 0;
 
-	if (sort_last_nodes(m, set, diag) < 0)
+	if (reserve_keys(m, set->count, diag) < 0)
+		return -1;
+	for (uint32_t i = 0; i < set->count; i++)
+		m->keys.at[i] = pair_of(set->matches[i].first_stack, set->matches[i].end_stack);
+	if (sort_u64(m->keys.at, set->count, 32, &m->scratch, diag) < 0)
 		return -1;
 	for (uint32_t i = 0; i < set->count; i++) {
-		uint32_t node = (uint32_t)m->keys.at[i], first, end;
+		uint32_t first = MAX(pair_high(m->keys.at[i]), covered_to),
+			 end = pair_low(m->keys.at[i]);
 
-		if (node < covered_to)
+		if (first >= end)
 			continue;
-		covered_to = graph_node_end(g, node);
-		first = graph_stacks_before(g, node);
-		end = graph_stacks_before(g, covered_to);
+		covered_to = end;
 		sum += (uint64_t)graph_stacks_weight(column, first, end);
 		set->sampled = set->sampled || any_value(column, first, end);
 	}
@@ -307,13 +331,12 @@ int matcher_weigh(struct matcher *m, const struct path_step *steps, size_t count
 int matcher_find(struct matcher *m, const struct path_step *steps, size_t count, u32_vec *nodes,
 		 struct diag *diag)
 {
-	struct small_set few;
-	const struct match_set *set = find_set(m, steps, count, &few, diag);
-
-	if (!set || sort_last_nodes(m, set, diag) < 0 || vec_resize(nodes, set->count, diag) < 0)
+	nodes->len = 0;
+	if (list_nodes(m, &steps[count - 1], diag) < 0 || vec_reserve(nodes, m->keys.len, diag) < 0)
 		return -1;
-	for (uint32_t i = 0; i < set->count; i++)
-		nodes->at[i] = (uint32_t)m->keys.at[i];
+	for (size_t i = 0; i < m->keys.len; i++)
+		if (ancestors_fit(m->graph, (uint32_t)m->keys.at[i], steps, count - 1))
+			nodes->at[nodes->len++] = (uint32_t)m->keys.at[i];
 	return 0;
 }
 
@@ -322,6 +345,7 @@ void matcher_free(struct matcher *m)
 	vec_free(&m->sets);
 	map_free(&m->extensions);
 	arena_free(&m->arena);
+	vec_free(&m->parents);
 	vec_free(&m->keys);
 	vec_free(&m->scratch);
 }

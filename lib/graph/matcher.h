@@ -34,6 +34,7 @@ struct matcher {
 	struct map extensions; /* from a set and a step's id to a set */
 	struct arena arena;
 	u64_vec keys, scratch;
+	u32_vec parents;
 };
 
 /* steps are caller first, and there is at least one. */

@@ -36,16 +36,22 @@ static int resolve(struct query *q, struct span text, uint32_t *id, struct diag 
 /* Returns 1 if every frame's function is in the graph. */
 static int resolve_frames(struct query *q, struct diag *diag)
 {
+	const struct span *texts = q->parts.frames.at;
+	size_t count = q->parts.frames.len;
+	uint32_t ids[STRTAB_BATCH];
 	bool all_known = true;
 
 	q->steps.len = 0;
-	if (vec_reserve(&q->steps, q->parts.frames.len, diag) < 0)
+	if (vec_reserve(&q->steps, count, diag) < 0)
 		return -1;
-	for (; q->steps.len < q->parts.frames.len; q->steps.len++) {
-		uint32_t *id = &q->steps.at[q->steps.len].id;
+	for (size_t i = 0; i < count; i++) {
+		uint32_t *id = &ids[i % STRTAB_BATCH];
 
-		if (resolve(q, q->parts.frames.at[q->steps.len], id, diag) < 0)
+		if (i % STRTAB_BATCH == 0)
+			strtab_find_batch(&q->texts, texts + i, MIN(count - i, STRTAB_BATCH), ids);
+		if (*id == NO_ID && resolve(q, texts[i], id, diag) < 0)
 			return -1;
+		q->steps.at[q->steps.len++].id = *id;
 		all_known &= q->resolved.at[*id].selection != SELECTION_UNKNOWN;
 	}
 	return all_known;
@@ -72,6 +78,18 @@ static int try_as_one_name(struct query *q, struct span path, struct diag *diag)
 	return 0;
 }
 
+/* Gives q->steps their ids. */
+static int resolve_path(struct query *q, struct span path, struct diag *diag)
+{
+	int all_known = path_split(&q->parts, path, diag) < 0 ? -1 : resolve_frames(q, diag);
+
+	if (all_known < 0)
+		return try_as_one_name(q, path, diag) > 0 ? 0 : -1;
+	if (!all_known && q->steps.len > 1 && try_as_one_name(q, path, diag) < 0)
+		return -1;
+	return 0;
+}
+
 static void count_miss(struct query *q, uint32_t id)
 {
 	struct resolved_frame *frame = &q->resolved.at[id];
@@ -87,11 +105,8 @@ static void count_miss(struct query *q, uint32_t id)
 static int read_path(struct query *q, struct span path, struct diag *diag)
 {
 	bool possible = true;
-	int rc;
 
-	rc = path_split(&q->parts, path, diag) < 0 ? -1 : resolve_frames(q, diag);
-	if (rc < 0 ? try_as_one_name(q, path, diag) <= 0
-		   : rc == 0 && q->steps.len > 1 && try_as_one_name(q, path, diag) < 0)
+	if (resolve_path(q, path, diag) < 0)
 		return -1;
 	for (size_t i = 0; i < q->steps.len; i++) {
 		struct path_step *step = &q->steps.at[i];
