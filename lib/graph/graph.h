@@ -129,6 +129,18 @@ static inline bool graph_node_has_stack(const struct graph *g, uint32_t node)
 	return packed_get(&g->stack_bits, node / 64) >> node % 64 & 1;
 }
 
+/* The first node from this one on at which samples end, or else the last of all. */
+static inline uint32_t graph_next_stack(const struct graph *g, uint32_t node)
+{
+	uint32_t word = node / 64;
+	uint64_t bits = packed_get(&g->stack_bits, word) >> node % 64 << node % 64;
+
+	while (bits == 0 && word + 1 < g->stack_bits.count)
+		bits = packed_get(&g->stack_bits, ++word);
+	return bits == 0 ? g->node_count - 1
+			 : MIN(word * 64 + (uint32_t)__builtin_ctzll(bits), g->node_count - 1);
+}
+
 /* How many stacks end at nodes before this one, which may be node_count. */
 static inline uint32_t graph_stacks_before(const struct graph *g, uint32_t node)
 {

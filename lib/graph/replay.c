@@ -11,7 +11,7 @@ struct replay {
 	uint32_t *strings, *modules, *functions, *frames;
 	struct sample_value values[RECORDING_MAX_COLUMNS];
 	struct recording_column columns[RECORDING_MAX_COLUMNS];
-	u32_vec stack, ends; /* of the nodes from the root's child to the current one */
+	u32_vec stack, nodes; /* from the root's child to the current node; the first has frames */
 };
 
 static int import_strings_and_modules(struct replay *r, struct diag *diag)
@@ -125,41 +125,72 @@ static bool is_too_light(const struct replay *r, uint32_t node)
 {
 	const struct graph *g = r->graph;
 
-	return r->changes.least_weight > 0 && node > 0 &&
+	return r->changes.least_weight > 0 &&
 	       magnitude_of(graph_node_total(g, g->default_column, node)) <
 		       r->changes.least_weight &&
 	       r->frames[graph_node_frame(g, node)] != r->pruned_frame;
 }
 
+/* Replaces the frames that are not above `first` by those of the nodes from it to `last`. */
+static int move_stack(struct replay *r, uint32_t first, uint32_t last, size_t *shared,
+		      struct diag *diag)
+{
+	/* Copies, which the stores below cannot alias. */
+	const struct packed node_frames = r->graph->node_frames;
+	const uint32_t last_frame = r->graph->frame_count - 1, *ids = r->frames;
+	uint32_t parent = graph_node_parent(r->graph, first), *frames, *nodes;
+	size_t depth = r->stack.len;
+
+	if (vec_reserve(&r->stack, last - first + 1, diag) < 0 ||
+	    vec_reserve(&r->nodes, last - first + 1, diag) < 0)
+		return -1;
+	frames = r->stack.at;
+	nodes = r->nodes.at;
+	while (depth > 0 && nodes[depth - 1] > parent)
+		depth--;
+	*shared = depth;
+	for (uint32_t node = first; node <= last; node++, depth++) {
+		frames[depth] = ids[packed_get_up_to(&node_frames, node, last_frame)];
+		nodes[depth] = node;
+	}
+	r->stack.len = r->nodes.len = depth;
+	return 0;
+}
+
+/* The first of the nodes that is too light, or else the last. */
+static uint32_t find_cut(const struct replay *r, uint32_t first, uint32_t last)
+{
+	if (r->changes.least_weight == 0)
+		return last;
+	while (first < last && !is_too_light(r, first))
+		first++;
+	return first;
+}
+
+/* Every leaf has a stack, so the nodes from one stack to the next lie one below the other. */
 static int replay_stacks(struct replay *r, struct diag *diag)
 {
 	const struct graph *g = r->graph;
-	size_t shared = 0;
+	uint32_t stack = graph_stacks_before(g, 1), end;
 
-	for (uint32_t node = 0, next, stack = 0; node < g->node_count && stack < g->stack_count;
-	     node = next) {
-		bool prunes = is_too_light(r, node);
-		uint32_t end = stack + graph_node_has_stack(g, node);
+	if (stack > 0 && replay_sample(r, 0, 0, stack, diag) < 0)
+		return -1;
+	for (uint32_t node = 1; node < g->node_count && stack < g->stack_count; stack = end) {
+		uint32_t last = find_cut(r, node, graph_next_stack(g, node));
+		size_t shared;
 
-		next = prunes ? graph_node_end(g, node) : node + 1;
-		while (r->ends.len > 0 && vec_last(&r->ends) <= node)
-			r->stack.len = --r->ends.len;
-		shared = MIN(shared, r->stack.len);
-		if (node > 0 &&
-		    (vec_push(&r->stack, r->frames[graph_node_frame(g, node)], diag) < 0 ||
-		     vec_push(&r->ends, graph_node_end(g, node), diag) < 0))
+		if (move_stack(r, node, last, &shared, diag) < 0)
 			return -1;
-		if (prunes) {
+		node = last + 1;
+		end = stack + 1;
+		if (is_too_light(r, last)) {
+			node = graph_node_end(g, last);
+			end = MAX(graph_stacks_before(g, node), stack);
 			vec_last(&r->stack) = r->pruned_frame;
-			end = MAX(graph_stacks_before(g, next), stack);
 			r->pruned += end - stack;
 		}
-		if (end == stack)
-			continue;
 		if (replay_sample(r, shared, stack, end, diag) < 0)
 			return -1;
-		stack = end;
-		shared = r->stack.len;
 	}
 	return 0;
 }
@@ -212,7 +243,7 @@ int graph_replay_changed(const struct graph *g, const struct replay_changes *cha
 	    replay_stacks(&r, diag) == 0)
 		rc = replay_facts(&r, diag);
 	vec_free(&r.stack);
-	vec_free(&r.ends);
+	vec_free(&r.nodes);
 	free(r.strings);
 	return rc;
 }

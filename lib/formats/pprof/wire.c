@@ -2,13 +2,11 @@
 
 #include "base/util.h"
 
-enum { MAX_VARINT = 10 };
-
 int wire_long_varint(struct cursor *c, uint64_t *out, struct diag *diag)
 {
 	uint64_t value = 0;
 
-	for (size_t i = 0; i < MIN(c->rest.len, MAX_VARINT); i++) {
+	for (size_t i = 0; i < MIN(c->rest.len, WIRE_MAX_VARINT); i++) {
 		value |= (uint64_t)(c->rest.ptr[i] & 0x7f) << 7 * i;
 		if (!(c->rest.ptr[i] & 0x80)) {
 			c->rest = span_from(c->rest, i + 1);
@@ -22,7 +20,7 @@ int wire_long_varint(struct cursor *c, uint64_t *out, struct diag *diag)
 int wire_numbers(const struct wire_field *field, u64_vec *out, size_t most, struct diag *diag)
 {
 	const unsigned char *bytes = (const unsigned char *)field->body.rest.ptr;
-	size_t len = MIN(field->body.rest.len, (most + 1) * MAX_VARINT);
+	size_t len = MIN(field->body.rest.len, (most + 1) * WIRE_MAX_VARINT);
 	uint64_t value = 0, *to;
 	unsigned shift = 0, shifts = 0;
 

@@ -5,6 +5,8 @@
 #include "base/cursor.h"
 #include "base/vec.h"
 
+enum { WIRE_MAX_VARINT = 10 }; /* bytes */
+
 enum wire_type { WIRE_VARINT = 0, WIRE_FIXED64 = 1, WIRE_BYTES = 2, WIRE_FIXED32 = 5 };
 
 struct wire_field {

@@ -3,8 +3,6 @@
 #include "formats/pprof/schema.h"
 #include "formats/pprof/wire.h"
 
-enum { VARINT_MAX = 10 };
-
 static size_t put_varint(char *to, uint64_t value)
 {
 	size_t len = 0;
@@ -15,12 +13,46 @@ static size_t put_varint(char *to, uint64_t value)
 	return len + 1;
 }
 
+static inline size_t varint_size(uint64_t value)
+{
+	size_t size = 1 + (value >> 7 != 0) + (value >> 14 != 0) + (value >> 21 != 0);
+
+	for (value >>= 28; value != 0; value >>= 7)
+		size++;
+	return size;
+}
+
+/* Of a field of so many bytes. All of ours have a tag of one byte. */
+static size_t field_size(size_t size)
+{
+	return 1 + varint_size(size) + size;
+}
+
+static char *put_header(char *to, unsigned field, size_t size)
+{
+	*to++ = (char)(field << 3 | WIRE_BYTES);
+	return to + put_varint(to, size);
+}
+
+/* Writes an id so that it ends at `end`, and clobbers up to 8 bytes before. Returns its size. */
+static inline size_t put_id_before(char *end, uint64_t id)
+{
+	size_t size = varint_size(id);
+	/* Sizes vary at random, so a loop's branch would often be mispredicted. */
+	uint64_t digits = (id & 0x7f) | (id << 1 & 0x7f00) | (id << 2 & 0x7f0000) |
+			  (id << 3 & 0x7f000000) | (id << 4 & 0x7f00000000);
+
+	digits = htole64(digits << (64 - 8 * size) | 0x0080808080808080U);
+	memcpy(end - sizeof digits, &digits, sizeof digits);
+	return size;
+}
+
 static inline void add_varint(struct buffer *out, uint64_t value)
 {
-	char *to = buffer_extend(out, VARINT_MAX);
+	char *to = buffer_extend(out, WIRE_MAX_VARINT);
 
 	if (to)
-		out->len -= VARINT_MAX - put_varint(to, value);
+		out->len -= WIRE_MAX_VARINT - put_varint(to, value);
 }
 
 static void add_number(struct buffer *out, unsigned field, uint64_t value)
@@ -53,10 +85,10 @@ struct pprof_frame {
 	bool is_inlined;
 };
 
-/* One location of the current stack. */
+/* Where the location starts that a frame of the current stack is in. */
 struct pprof_level {
-	uint32_t end;  /* the number of frames up to its end */
-	uint32_t size; /* of the encoded ids from the root to it */
+	uint32_t first; /* frame */
+	uint32_t size;	/* of the encoded ids from the root to there */
 };
 
 static int learn_frames(struct pprof_writer *w, struct diag *diag)
@@ -73,6 +105,21 @@ static int learn_frames(struct pprof_writer *w, struct diag *diag)
 	return 0;
 }
 
+/* Locations are too short to be worth a call of memcmp. */
+static bool is_location(const struct pprof_writer *w, uint32_t id, const uint32_t *frames,
+			size_t count)
+{
+	struct span run = strtab_get(&w->locations, id - 1);
+	const uint32_t *own = (const void *)run.ptr;
+	uint32_t differences = 0;
+
+	if (run.len != count * sizeof *frames)
+		return false;
+	for (size_t i = 0; i < count; i++)
+		differences |= own[i] ^ frames[i];
+	return differences == 0;
+}
+
 /* Returns the id in the message, or 0 with *diag set. */
 static uint32_t find_location(struct pprof_writer *w, const uint32_t *frames, size_t count,
 			      struct diag *diag)
@@ -81,7 +128,7 @@ static uint32_t find_location(struct pprof_writer *w, const uint32_t *frames, si
 	struct span run = { (const char *)frames, count * sizeof *frames };
 	uint32_t *known = count == 1 ? &last->alone : &last->last_run, index;
 
-	if (*known != 0 && (count == 1 || span_equal(strtab_get(&w->locations, *known - 1), run)))
+	if (*known != 0 && (count == 1 || is_location(w, *known, frames, count)))
 		return *known;
 	if (strtab_add(&w->locations, run, &index, diag) < 0)
 		return 0;
@@ -105,29 +152,31 @@ static int widen_ids(struct pprof_writer *w, size_t size, struct diag *diag)
 static int encode_stack(struct pprof_writer *w, const struct sample *sample, struct span *ids,
 			struct diag *diag)
 {
-	struct pprof_level level = { 0 };
+	const uint32_t *frames = sample->frames;
+	const size_t depth = sample->depth;
+	const struct pprof_frame *known;
+	struct pprof_level level = { 0 }, *levels;
+	char *end;
 
-	while (w->stack.len > 0 && vec_last(&w->stack).end >= sample->shared)
-		w->stack.len--;
-	if (w->stack.len > 0)
-		level = vec_last(&w->stack);
-	if (learn_frames(w, diag) < 0 || vec_reserve(&w->stack, sample->depth, diag) < 0 ||
-	    widen_ids(w, (sample->depth + 1) * VARINT_MAX, diag) < 0)
+	if (learn_frames(w, diag) < 0 || vec_reserve(&w->levels, sample->depth, diag) < 0 ||
+	    widen_ids(w, (sample->depth + 1) * WIRE_MAX_VARINT, diag) < 0)
 		return -1;
-	while (level.end < sample->depth) {
-		uint32_t first = level.end++, id;
-
-		while (level.end < sample->depth &&
-		       w->frames.at[sample->frames[level.end]].is_inlined)
-			level.end++;
-		id = find_location(w, sample->frames + first, level.end - first, diag);
+	levels = w->levels.at;
+	known = w->frames.at;
+	end = w->ids.at + w->ids.len;
+	/* The last shared frame's location may go on differently. */
+	if (sample->shared > 0)
+		level = levels[sample->shared - 1];
+	for (uint32_t next = level.first, id; next < depth; level.first = next) {
+		do
+			levels[next++] = level;
+		while (next < depth && known[frames[next]].is_inlined);
+		id = find_location(w, frames + level.first, next - level.first, diag);
 		if (id == 0)
 			return -1;
-		level.size += howmany(32 - __builtin_clz(id), 7);
-		put_varint(w->ids.at + w->ids.len - level.size, id);
-		w->stack.at[w->stack.len++] = level;
+		level.size += (uint32_t)put_id_before(end - level.size, id);
 	}
-	*ids = (struct span){ w->ids.at + w->ids.len - level.size, level.size };
+	*ids = (struct span){ end - level.size, level.size };
 	return 0;
 }
 
@@ -141,15 +190,23 @@ static int pass_on(struct pprof_writer *w, size_t least, struct diag *diag)
 static int add_sample(struct sink *sink, const struct sample *sample, struct diag *diag)
 {
 	struct pprof_writer *w = (struct pprof_writer *)sink;
+	size_t values = 0, size;
 	struct span ids;
+	char *to;
 
 	if (encode_stack(w, sample, &ids, diag) < 0)
 		return -1;
-	add_bytes(&w->record, SAMPLE_LOCATION, ids);
+	/* Samples are most of a message, so their sizes are worked out and they are not copied. */
 	for (size_t i = 0; i < sample->value_count; i++)
-		add_varint(&w->part, (uint64_t)sample->values[i].value);
-	add_nested(&w->record, SAMPLE_VALUE, &w->part);
-	add_nested(&w->message, PPROF_SAMPLE, &w->record);
+		values += varint_size((uint64_t)sample->values[i].value);
+	size = field_size(ids.len) + field_size(values);
+	to = buffer_extend(&w->message, field_size(size));
+	if (!to)
+		return diag_no_memory(diag);
+	to = put_header(put_header(to, PPROF_SAMPLE, size), SAMPLE_LOCATION, ids.len);
+	to = put_header(mempcpy(to, ids.ptr, ids.len), SAMPLE_VALUE, values);
+	for (size_t i = 0; i < sample->value_count; i++)
+		to += put_varint(to, (uint64_t)sample->values[i].value);
 	return pass_on(w, GZIP_PIECE_SIZE, diag);
 }
 
@@ -243,7 +300,7 @@ void pprof_writer_free(struct pprof_writer *w)
 {
 	buffer_free(&w->message);
 	strtab_free(&w->locations);
-	vec_free(&w->stack);
+	vec_free(&w->levels);
 	vec_free(&w->frames);
 	vec_free(&w->ids);
 	buffer_free(&w->record);

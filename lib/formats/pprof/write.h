@@ -17,8 +17,8 @@ struct pprof_writer {
 	/* Private. */
 	struct strtab locations; /* each a called frame and those inlined into it */
 	VEC(struct pprof_frame) frames;
-	VEC(struct pprof_level) stack; /* the last sample's locations, root first */
-	VEC(char) ids;		       /* ends with theirs, encoded */
+	VEC(struct pprof_level) levels; /* by frame of the last sample, root first */
+	VEC(char) ids;			/* ends with those of its locations, encoded */
 	struct buffer record, part;
 };
 
