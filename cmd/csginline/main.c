@@ -164,8 +164,7 @@ static int advise(struct compiler *cc, const struct backend *backend, const stru
 	if (!failed && o->directory)
 		failed = flagfile_open(&out, o->directory, diag) < 0 ||
 			 backend->write(cc, &advice, &out, diag) < 0 ||
-			 input_check_mapping(&graph.input, diag) < 0 ||
-			 flagfile_save(&out, diag) < 0;
+			 graph_check_unchanged(&graph, diag) < 0 || flagfile_save(&out, diag) < 0;
 	if (!failed) {
 		report_evidence(&advice);
 		status = o->explain ? explain(&advice, o, diag) : STATUS_YES;

@@ -1,7 +1,7 @@
 #include "verbs.h"
 
+#include "cells.h"
 #include "graph/contexts.h"
-#include "path_cell.h"
 
 static uint32_t depth = 3;
 
@@ -28,17 +28,11 @@ static void add_context(struct table *t, const struct request *r, const struct p
 	table_add_spelled(t, &path);
 }
 
-static void add_excess(struct table *t, const struct request *r, const struct sensitive_call *call)
-{
-	table_add_amount(t, call->excess, r->graph.columns[r->column].unit);
-	table_add_share(t, call->excess, r->graph.columns[r->column].magnitude);
-}
-
 /* Two long paths do not fit on a line, so text gives each a row. */
 static void add_call(struct table *t, const struct request *r, const struct places *p,
 		     const struct sensitive_call *call)
 {
-	add_excess(t, r, call);
+	table_add_weight(t, &r->graph.columns[r->column], call->excess);
 	if (r->format == TABLE_TEXT)
 		table_add_text(t, SPAN("hot"));
 	else

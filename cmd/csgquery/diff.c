@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "cells.h"
 #include "graph/diff.h"
 #include "graph/tally.h"
-#include "path_cell.h"
 
 enum { OPTION_BY = OPTION_OWN, OPTION_DEPTH, OPTION_SORT, OPTION_ABSOLUTE };
 
@@ -88,13 +88,13 @@ static int add_changes(struct request *r, const struct diff_side sides[2], const
 static int find_same_column(const struct graph_column *old, const struct graph *g, uint32_t *column,
 			    struct diag *diag)
 {
-	struct buffer name = { 0 };
-	int rc;
-
-	buffer_printf(&name, "%.*s/%.*s", SPAN_SHOWN(old->type), SPAN_SHOWN(old->unit));
-	rc = graph_find_column(g, buffer_text(&name), column, diag);
-	buffer_free(&name);
-	return rc;
+	*column = graph_column_of(g, old->type, old->unit);
+	if (*column == NO_ID)
+		return diag_file(
+			diag, g->name,
+			"no column '%.*s/%.*s'; choose one that both graphs have with --column",
+			SPAN_SHOWN(old->type), SPAN_SHOWN(old->unit));
+	return 0;
 }
 
 static int run(struct request *r, struct diag *diag)
@@ -114,6 +114,8 @@ static int run(struct request *r, struct diag *diag)
 	    places_init(&places[1], &newer, diag) == 0 &&
 	    diff_weigh(sides, callers, &rows, diag) == 0)
 		rc = add_changes(r, sides, &rows, diag);
+	if (rc == 0)
+		rc = graph_check_unchanged(&newer, diag);
 	vec_free(&rows);
 	places_free(&places[0]);
 	places_free(&places[1]);

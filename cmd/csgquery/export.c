@@ -59,7 +59,8 @@ static int export_folded(const struct request *r, struct diag *diag)
 	int rc = -1;
 
 	if (folder_init(&folder, &(struct fold_options){ 0 }, diag) == 0 &&
-	    replay_column(r, &folder.sink, diag) == 0)
+	    replay_column(r, &folder.sink, diag) == 0 &&
+	    graph_check_unchanged(&r->graph, diag) == 0)
 		rc = folded_stacks_save(&folder.stacks, options.output, diag);
 	folder_free(&folder);
 	return rc;
@@ -86,6 +87,8 @@ static int run(struct request *r, struct diag *diag)
 	if (options.format == EXPORT_FOLDED)
 		return export_folded(r, diag);
 	rc = (is_pprof ? export_pprof : export_preprofile)(r, &content, diag);
+	if (rc == 0)
+		rc = graph_check_unchanged(&r->graph, diag);
 	if (rc == 0)
 		rc = output_save(options.output, buffer_span(&content), kind, diag);
 	buffer_free(&content);

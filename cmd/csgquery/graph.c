@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/utf8.h"
+#include "cells.h"
 #include "graph/outline.h"
 #include "graph/query.h"
 #include "io/amount.h"
@@ -166,8 +167,7 @@ static void list_edges(struct request *r, const struct outline *outline)
 	for (size_t i = 0; i < outline->edges.len; i++) {
 		const struct outline_edge *edge = &outline->edges.at[i];
 
-		table_add_amount(&t, edge->weight, column->unit);
-		table_add_share(&t, edge->weight, column->magnitude);
+		table_add_weight(&t, column, edge->weight);
 		table_add_integer(&t, edge->caller_line);
 		table_add_integer(&t, edge->callee_line);
 		table_add_text(&t, edge->skips ? SPAN("skip") : SPAN("call"));

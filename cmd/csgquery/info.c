@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include "cells.h"
+
 static void add_number(struct table *t, const char *key, int64_t value, const char *unit)
 {
 	table_add_text(t, span_of(key));
@@ -20,9 +22,7 @@ static void add_typed(struct table *t, const char *key, int64_t value, struct sp
 	buffer_add(&name, unit);
 	table_add_text(t, span_of(key));
 	table_add_amount(t, value, unit);
-	table_add_text(t, buffer_span(&name));
-	t->cells.failed |= name.failed;
-	buffer_free(&name);
+	table_take_text(t, &name);
 }
 
 static void add_start(struct table *t, int64_t start_ns)

@@ -2,11 +2,12 @@
 
 #include <sys/stat.h>
 
+#include "cells.h"
 #include "graph/lines.h"
 #include "graph/query.h"
 #include "io/escape.h"
 
-enum { TAB_WIDTH = 8, LINES_AROUND = 2 };
+enum { TAB_WIDTH = 8, LINES_BEFORE = 2 /* shown if the first line is unknown */ };
 
 static const char *source_directory;
 
@@ -49,8 +50,7 @@ static void read_source(struct span file, uint32_t last_line, struct buffer *tex
 	if (!find_source(file, &path)) {
 		cli_note("no source for %.*s; --source DIR says where it is", SPAN_SHOWN(file));
 	} else if ((rc = input_open(&in, buffer_text(&path), &diag)) == 0) {
-		while (in.line < (uint64_t)last_line + LINES_AROUND &&
-		       (rc = input_line(&in, &line, &diag)) > 0) {
+		while (in.line < last_line && (rc = input_line(&in, &line, &diag)) > 0) {
 			buffer_add(text, line);
 			buffer_add_char(text, '\n');
 		}
@@ -76,9 +76,7 @@ static void add_source(struct table *t, struct span source)
 			buffer_add_repeated(&text, ' ', TAB_WIDTH - text.len % TAB_WIDTH);
 		else
 			buffer_add_char(&text, source.ptr[i]);
-	table_add_text(t, buffer_span(&text));
-	t->cells.failed |= text.failed;
-	buffer_free(&text);
+	table_take_text(t, &text);
 }
 
 static void add_weight(struct table *t, const struct graph_column *column, int64_t weight)
@@ -87,8 +85,7 @@ static void add_weight(struct table *t, const struct graph_column *column, int64
 		table_add_text(t, SPAN("."));
 		table_add_text(t, SPAN("."));
 	} else {
-		table_add_amount(t, weight, column->unit);
-		table_add_share(t, weight, column->magnitude);
+		table_add_weight(t, column, weight);
 	}
 }
 
@@ -103,7 +100,9 @@ static void add_line(struct table *t, const struct request *r, const struct line
 		table_add_text(t, graph_string(&r->graph, line->file));
 }
 
-/* Adds the weighed lines of one file, and the source from the function's start to just past them.
+/*
+ * Adds the weighed lines of one file, and the source from the function's start to the last of them.
+ * A graph does not say where a function ends, so what follows could be another's.
  */
 static void add_file(struct table *t, const struct request *r, const struct line_weight *next,
 		     const struct line_weight *end)
@@ -120,7 +119,7 @@ static void add_file(struct table *t, const struct request *r, const struct line
 	if (next < end && next->first_line != 0)
 		first = MIN(next->first_line, next->line);
 	else if (next < end)
-		first = next->line - MIN(next->line, LINES_AROUND);
+		first = next->line - MIN(next->line, LINES_BEFORE);
 	rest = buffer_span(&text);
 	for (plain.line = 1; span_next(&rest, '\n', &source); plain.line++)
 		if (plain.line >= first)

@@ -192,7 +192,7 @@ static int run_on_graph(const struct verb *verb, struct request *r, struct diag 
 	status = graph_find_column(&r->graph, r->column_name, &r->column, diag);
 	if (status == 0)
 		status = verb->run(r, diag);
-	if (status >= 0 && input_check_mapping(&r->graph.input, diag) < 0)
+	if (status >= 0 && graph_check_unchanged(&r->graph, diag) < 0)
 		status = -1;
 	graph_close(&r->graph);
 	return status;

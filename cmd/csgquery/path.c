@@ -113,7 +113,7 @@ static int answer_lines(struct request *r, struct query *q, struct input *in, st
 	int rc;
 
 	while ((rc = input_line(in, &line, diag)) > 0) {
-		if (waited && input_check_mapping(&r->graph.input, diag) < 0)
+		if (waited && graph_check_unchanged(&r->graph, diag) < 0)
 			return -1;
 		if (answer_line(r, q, span_trim(line), diag) < 0) {
 			struct diag ignored;

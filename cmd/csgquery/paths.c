@@ -1,12 +1,12 @@
 #include "verbs.h"
 
+#include "cells.h"
 #include "graph/endings.h"
 #include "graph/places.h"
 #include "io/output.h"
 #include "thresholds.h"
 
 enum { OPTION_DEPTH = OPTION_OWN, OPTION_CUMULATIVE };
-enum { FLUSH_BYTES = 1 << 16 };
 
 static struct {
 	uint32_t depth;
@@ -72,7 +72,7 @@ static int print_tsv(struct request *r, struct speller *s, const struct endings 
 		if (spell(s, e->list.at[i].node, &r->out, diag) < 0)
 			return -1;
 		buffer_add_char(&r->out, '\n');
-		if (r->out.len >= FLUSH_BYTES && output_flush(&r->out, diag) < 0)
+		if (output_flush_some(&r->out, diag) < 0)
 			return -1;
 	}
 	return 0;
@@ -101,8 +101,7 @@ static int print_table(struct request *r, struct speller *s, const struct ending
 		sum += magnitude_of(weight);
 		path.len = 0;
 		rc = spell(s, e->list.at[i].node, &path, diag);
-		table_add_amount(&t, weight, column->unit);
-		table_add_share(&t, weight, column->magnitude);
+		table_add_weight(&t, column, weight);
 		table_add_share(&t, (int64_t)sum, (int64_t)e->magnitude);
 		table_add_text(&t, buffer_span(&path));
 	}

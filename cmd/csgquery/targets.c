@@ -1,7 +1,7 @@
 #include "verbs.h"
 
+#include "cells.h"
 #include "graph/targets.h"
-#include "path_cell.h"
 
 /* How much of a site the text shows, unless all is asked for. */
 enum { CONTEXTS_SHOWN = 3, DIRECT_CONTEXTS_SHOWN = 8, TARGETS_SHOWN = 3 };
@@ -18,8 +18,7 @@ static void add_row(struct table *t, const struct request *r, const struct place
 	const struct graph_column *column = &r->graph.columns[r->column];
 	struct buffer path = { 0 };
 
-	table_add_amount(t, row->weight, column->unit);
-	table_add_share(t, row->weight, column->magnitude);
+	table_add_weight(t, column, row->weight);
 	table_add_share(t, row->weight, row->context_weight);
 	table_add_text(t, span_of(verdicts[row->verdict]));
 	table_add_text(t, row->recorded ? SPAN("recorded") : SPAN("inferred"));

@@ -1,5 +1,6 @@
 #include "verbs.h"
 
+#include "cells.h"
 #include "graph/sieve.h"
 #include "io/amount.h"
 
@@ -145,10 +146,8 @@ static int run(struct request *r, struct diag *diag)
 	for (size_t i = 0; i < list.len && (r->limit == 0 || i < r->limit); i++) {
 		struct span name = graph_string(&r->graph, list.at[i].name);
 
-		table_add_amount(&table, list.at[i].self, column->unit);
-		table_add_share(&table, list.at[i].self, column->magnitude);
-		table_add_amount(&table, list.at[i].total, column->unit);
-		table_add_share(&table, list.at[i].total, column->magnitude);
+		table_add_weight(&table, column, list.at[i].self);
+		table_add_weight(&table, column, list.at[i].total);
 		table_add_text(&table, name.len > 0 ? name : SPAN("[unknown]"));
 	}
 	table_finish(&table, &r->out);

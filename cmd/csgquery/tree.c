@@ -1,6 +1,7 @@
 /* The verbs callers, callees and tree, which differ in direction and in their defaults. */
 #include "verbs.h"
 
+#include "cells.h"
 #include "graph/branches.h"
 #include "thresholds.h"
 
@@ -63,10 +64,8 @@ static void print(struct request *r, const struct branches *found, struct span t
 		const struct branch *b = &found->list.at[i];
 		struct span name = i == 0 ? trunk : graph_string(&r->graph, b->name);
 
-		table_add_amount(&t, b->self, column->unit);
-		table_add_share(&t, b->self, column->magnitude);
-		table_add_amount(&t, b->total, column->unit);
-		table_add_share(&t, b->total, column->magnitude);
+		table_add_weight(&t, column, b->self);
+		table_add_weight(&t, column, b->total);
 		if (r->format == TABLE_TEXT) {
 			add_indented(&t, b, name, &text);
 			continue;

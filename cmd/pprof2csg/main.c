@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/real.h"
 #include "cli.h"
+#include "io/output.h"
 #include "merge.h"
 
 static const char usage[] =
@@ -126,7 +127,8 @@ static int parse_options(int argc, char **argv, struct options *options, struct 
 static int convert(char *const *paths, size_t count, const struct options *options, struct merge *m,
 		   struct diag *diag)
 {
-	if (graph_builder_init(&m->sum, diag) < 0 ||
+	if (output_check(options->output, OUTPUT_BINARY, diag) < 0 ||
+	    graph_builder_init(&m->sum, diag) < 0 ||
 	    (count == 0 && options->lists.len == 0 && merge_file(m, "-", diag) < 0))
 		return -1;
 	for (size_t i = 0; i < count; i++)

@@ -152,17 +152,12 @@ int code_walk(struct binary *binary, code_visitor *visit, void *context, struct 
 	return 0;
 }
 
-static int compare_sums(const void *a, const void *b)
-{
-	return COMPARE(((const struct line_sum *)a)->key, ((const struct line_sum *)b)->key);
-}
-
 static int list_lines(struct survey *s, struct diag *diag)
 {
 	struct code *code = s->code;
 
-	vec_sort(&s->sums, compare_sums);
-	if (vec_resize(&code->lines, s->sums.len, diag) < 0 ||
+	if (vec_sort_by_key(&s->sums, diag) < 0 ||
+	    vec_resize(&code->lines, s->sums.len, diag) < 0 ||
 	    vec_resize(&code->line_keys, s->sums.len, diag) < 0)
 		return -1;
 	for (uint32_t i = 0; i < s->sums.len; i++) {

@@ -8,8 +8,8 @@
 /* What a graph must offer, and how users of a compiler get such a one. */
 struct demands {
 	int min_samples; /* in the binary; with fewer, most code that ran would look cold */
-	int min_samples_with_threshold; /* where a threshold asks for the plain rule; 0 if it does
-					   not */
+	/* Where a threshold asks for the plain rule; 0 if it does not. */
+	int min_samples_with_threshold;
 	double max_missed_share;
 	double max_unmatched_share; /* beyond it the graph is patchy */
 	const char *to_record, *to_build;

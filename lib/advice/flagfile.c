@@ -56,8 +56,7 @@ static void load(const char *path, struct buffer *out)
 	input_close(&in);
 }
 
-/* Returns 1 if it wrote the file. One that is right already keeps its time, so make does nothing.
- */
+/* Returns 1 if it wrote the file. One that is right keeps its time, so make does nothing. */
 static int update(struct buffer *path, struct span content, enum output_kind kind,
 		  struct buffer *previous, struct diag *diag)
 {

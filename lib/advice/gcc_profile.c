@@ -62,7 +62,7 @@ static bool has_busy_copies(const struct advice *a, struct span name)
 	for (size_t i = 0; i < name.len; i++) {
 		uint32_t copy;
 
-		if (name.ptr[i] >= '0' && name.ptr[i] <= '9') {
+		if (ascii_is_digit(name.ptr[i])) {
 			length = MIN(length * 10 + (size_t)(name.ptr[i] - '0'), name.len);
 			continue;
 		}

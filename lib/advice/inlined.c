@@ -43,11 +43,6 @@ static int add_chains(void *context, const struct code_range *range, struct diag
 	return 0;
 }
 
-static int compare_calls(const void *a, const void *b)
-{
-	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 int inlined_read(struct inlined *out, const struct code *code, struct binary *binary,
 		 const char *path, struct diag *diag)
 {
@@ -59,8 +54,7 @@ int inlined_read(struct inlined *out, const struct code *code, struct binary *bi
 		return diag_file(diag, path,
 				 "has no debug information on this program's functions; build it "
 				 "from the same source with -g, and do not strip it");
-	vec_sort(&out->calls, compare_calls);
-	return rc;
+	return rc < 0 ? -1 : vec_sort_by_key(&out->calls, diag);
 }
 
 bool inlined_has(const struct inlined *in, uint32_t function, uint64_t chain)

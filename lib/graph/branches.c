@@ -3,8 +3,8 @@
 #include "base/sort.h"
 #include "graph/totals.h"
 
-/* One occurrence of a branch in the graph. */
-struct place {
+/* One place where a branch is in the graph. */
+struct occurrence {
 	uint64_t call; /* the name, the line and whether it is inlined */
 	uint32_t first, last;
 };
@@ -13,16 +13,16 @@ struct place {
 struct bud {
 	uint64_t order;
 	struct branch branch;
-	size_t first, end; /* its places, in the order of their last nodes */
-	size_t kept;	   /* the places that it and its siblings need */
+	size_t first, end; /* its occurrences, in the order of their last nodes */
 };
 
 struct growth {
 	const struct graph *g;
 	const struct branch_options *options;
 	double least;
-	VEC(struct place) places;
 	VEC(struct bud) buds;
+	VEC(struct occurrence) waiting; /* those of the buds, in their order */
+	VEC(struct occurrence) fresh;	/* those of the buds that are being made */
 	struct branches *out;
 };
 
@@ -51,11 +51,11 @@ static uint64_t call_of(const struct growth *w, uint32_t caller, uint32_t callee
 
 static struct bud weigh(const struct growth *w, size_t first, size_t end, uint32_t depth)
 {
-	uint64_t call = first < end ? w->places.at[first].call : 0, total = 0, self = 0;
+	uint64_t call = first < end ? w->fresh.at[first].call : 0, total = 0, self = 0;
 	uint32_t covered_to = 0, column = w->options->column;
 
 	for (size_t i = first; i < end; i++) {
-		uint32_t node = w->places.at[i].last;
+		uint32_t node = w->fresh.at[i].last;
 
 		self += (uint64_t)graph_node_self(w->g, column, node);
 		if (node < covered_to)
@@ -67,20 +67,19 @@ static struct bud weigh(const struct growth *w, size_t first, size_t end, uint32
 			     { (int64_t)total, (int64_t)self, depth, pair_high(call),
 			       pair_low(call) >> 1, call & 1 },
 			     first,
-			     end,
-			     w->places.len };
+			     end };
 }
 
 static int add_callers(struct growth *w, const struct bud *bud, struct diag *diag)
 {
 	for (size_t i = bud->first; i < bud->end; i++) {
-		struct place place = w->places.at[i];
-		uint32_t caller = graph_node_parent(w->g, place.first);
+		struct occurrence at = w->waiting.at[i];
+		uint32_t caller = graph_node_parent(w->g, at.first);
 
 		if (caller == 0)
 			continue;
-		place = (struct place){ call_of(w, caller, place.first), caller, place.last };
-		if (vec_push(&w->places, place, diag) < 0)
+		at = (struct occurrence){ call_of(w, caller, at.first), caller, at.last };
+		if (vec_push(&w->fresh, at, diag) < 0)
 			return -1;
 	}
 	return 0;
@@ -88,41 +87,36 @@ static int add_callers(struct growth *w, const struct bud *bud, struct diag *dia
 
 static int add_callees(struct growth *w, const struct bud *bud, struct diag *diag)
 {
-	size_t start = w->places.len;
-
 	for (size_t i = bud->first; i < bud->end; i++) {
-		uint32_t node = w->places.at[i].last, end = graph_node_end(w->g, node);
+		uint32_t node = w->waiting.at[i].last, end = graph_node_end(w->g, node);
 
 		for (uint32_t child = node + 1; child < end; child = graph_node_end(w->g, child))
-			if (vec_push(&w->places, ((struct place){ child, node, child }), diag) < 0)
+			if (vec_push(&w->fresh, ((struct occurrence){ child, node, child }), diag) <
+			    0)
 				return -1;
+		/* Only a forged file gives a node several parents, which could multiply. */
+		if (w->fresh.len >= w->g->node_count)
+			return diag_file(diag, w->g->name, "the nodes do not form a tree");
 	}
-	/* Only a forged file gives a node several parents, which could multiply without end. */
-	if (w->places.len - start >= w->g->node_count)
-		return diag_file(diag, w->g->name, "the nodes do not form a tree");
-	/* Under recursion the children of one place lie between those of another. */
-	if (sort_by_key(w->places.at + start, w->places.len - start, sizeof *w->places.at, diag) <
-	    0)
+	/* Under recursion the children of one node lie between those of another. */
+	if (vec_sort_by_key(&w->fresh, diag) < 0)
 		return -1;
-	for (size_t i = start; i < w->places.len; i++)
-		w->places.at[i].call = call_of(w, w->places.at[i].first, w->places.at[i].last);
+	for (size_t i = 0; i < w->fresh.len; i++)
+		w->fresh.at[i].call = call_of(w, w->fresh.at[i].first, w->fresh.at[i].last);
 	return 0;
 }
 
-static int add_buds(struct growth *w, const struct bud *from, struct diag *diag)
+/* Adds the buds of the fresh occurrences that are heavy enough, the heaviest last. */
+static int choose_buds(struct growth *w, uint32_t depth, struct diag *diag)
 {
-	size_t start = w->places.len, base = w->buds.len, count, width = w->options->max_width;
+	size_t base = w->buds.len, count, width = w->options->max_width;
 
-	if ((w->options->walk == BRANCH_CALLERS ? add_callers : add_callees)(w, from, diag) < 0 ||
-	    sort_by_key(w->places.at + start, w->places.len - start, sizeof *w->places.at, diag) <
-		    0)
-		return -1;
-	for (size_t first = start, end = start; first < w->places.len; first = end) {
+	for (size_t first = 0, end = 0; first < w->fresh.len; first = end) {
 		struct bud bud;
 
-		while (end < w->places.len && w->places.at[end].call == w->places.at[first].call)
+		while (end < w->fresh.len && w->fresh.at[end].call == w->fresh.at[first].call)
 			end++;
-		bud = weigh(w, first, end, from->branch.depth + 1);
+		bud = weigh(w, first, end, depth);
 		if (bud.order == 0)
 			continue;
 		if ((double)bud.order < w->least)
@@ -141,14 +135,43 @@ static int add_buds(struct growth *w, const struct bud *from, struct diag *diag)
 	return 0;
 }
 
-static int place_trunk(struct growth *w, const struct path_nodes *trunk, struct diag *diag)
+/* The buds from `base` on are new. Only what they need is kept, or recursion would pile it up. */
+static int keep_occurrences(struct growth *w, size_t base, struct diag *diag)
+{
+	w->waiting.len = base > 0 ? w->buds.at[base - 1].end : 0;
+	if (vec_reserve(&w->waiting, w->fresh.len, diag) < 0)
+		return -1;
+	for (struct bud *bud = w->buds.at + base; bud < w->buds.at + w->buds.len; bud++) {
+		size_t count = bud->end - bud->first;
+
+		memcpy(w->waiting.at + w->waiting.len, w->fresh.at + bud->first,
+		       count * sizeof *w->fresh.at);
+		bud->first = w->waiting.len;
+		bud->end = w->waiting.len += count;
+	}
+	return 0;
+}
+
+static int add_buds(struct growth *w, const struct bud *from, struct diag *diag)
+{
+	size_t base = w->buds.len;
+
+	w->fresh.len = 0;
+	if ((w->options->walk == BRANCH_CALLERS ? add_callers : add_callees)(w, from, diag) < 0 ||
+	    vec_sort_by_key(&w->fresh, diag) < 0 ||
+	    choose_buds(w, from->branch.depth + 1, diag) < 0)
+		return -1;
+	return keep_occurrences(w, base, diag);
+}
+
+static int add_trunk(struct growth *w, const struct path_nodes *trunk, struct diag *diag)
 {
 	uint32_t covered_to = 0;
 
-	if (vec_reserve(&w->places, trunk ? trunk->last.len : 1, diag) < 0)
+	if (vec_reserve(&w->fresh, trunk ? trunk->last.len : 1, diag) < 0)
 		return -1;
 	if (!trunk)
-		w->places.at[w->places.len++] = (struct place){ 0 };
+		w->fresh.at[w->fresh.len++] = (struct occurrence){ 0 };
 	for (size_t i = 0; trunk && i < trunk->last.len; i++) {
 		uint32_t last = trunk->last.at[i], first = last;
 
@@ -157,21 +180,21 @@ static int place_trunk(struct growth *w, const struct path_nodes *trunk, struct 
 		covered_to = graph_node_end(w->g, last);
 		for (size_t step = 1; step < trunk->length; step++)
 			first = graph_node_parent(w->g, first);
-		w->places.at[w->places.len++] = (struct place){ 0, first, last };
+		w->fresh.at[w->fresh.len++] = (struct occurrence){ 0, first, last };
 	}
-	return 0;
+	if (vec_push(&w->buds, weigh(w, 0, w->fresh.len, 0), diag) < 0)
+		return -1;
+	return keep_occurrences(w, 0, diag);
 }
 
 static int grow(struct growth *w, const struct path_nodes *trunk, struct diag *diag)
 {
-	if (place_trunk(w, trunk, diag) < 0 ||
-	    vec_push(&w->buds, weigh(w, 0, w->places.len, 0), diag) < 0)
+	if (add_trunk(w, trunk, diag) < 0)
 		return -1;
 	w->least = graph_share_of(w->options->min_share, w->buds.at[0].order);
 	while (w->buds.len > 0) {
 		struct bud bud = w->buds.at[--w->buds.len];
 
-		w->places.len = bud.kept;
 		if (vec_push(&w->out->list, bud.branch, diag) < 0)
 			return -1;
 		if ((w->options->max_depth == 0 || bud.branch.depth < w->options->max_depth) &&
@@ -187,7 +210,8 @@ int branches_grow(const struct graph *g, const struct path_nodes *trunk,
 	struct growth w = { .g = g, .options = options, .out = out };
 	int rc = grow(&w, trunk, diag);
 
-	vec_free(&w.places);
+	vec_free(&w.waiting);
+	vec_free(&w.fresh);
 	vec_free(&w.buds);
 	return rc;
 }

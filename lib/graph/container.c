@@ -101,29 +101,31 @@ int container_open(struct container *c, const char *name, struct span image, str
 	return cursor_bytes(&header, (uint64_t)chunk_count * ENTRY_SIZE, &c->table, diag);
 }
 
-bool container_has_chunk(const struct container *c, const char *id)
+static const char *find_entry(const struct container *c, const char *id)
 {
 	for (size_t at = 0; at < c->table.len; at += ENTRY_SIZE)
 		if (memcmp(c->table.ptr + at, id, ID_SIZE) == 0)
-			return true;
-	return false;
+			return c->table.ptr + at;
+	return NULL;
+}
+
+bool container_has_chunk(const struct container *c, const char *id)
+{
+	return find_entry(c, id) != NULL;
 }
 
 int container_chunk(const struct container *c, const char *id, struct cursor *out,
 		    struct diag *diag)
 {
+	const char *entry = find_entry(c, id);
 	struct cursor body = c->body;
 
-	for (size_t at = 0; at < c->table.len; at += ENTRY_SIZE) {
-		const char *entry = c->table.ptr + at;
-
-		if (memcmp(entry, id, ID_SIZE) != 0)
-			continue;
-		if (cursor_skip(&body, load_le64(entry + ENTRY_OFFSET_AT), diag) < 0)
-			return -1;
-		return cursor_part(&body, load_le64(entry + ENTRY_SIZE_AT), out, diag);
-	}
-	return diag_offset(diag, body.name, HEADER_SIZE, "damaged: there is no %s chunk", id);
+	if (!entry)
+		return diag_offset(diag, body.name, HEADER_SIZE, "damaged: there is no %s chunk",
+				   id);
+	if (cursor_skip(&body, load_le64(entry + ENTRY_OFFSET_AT), diag) < 0)
+		return -1;
+	return cursor_part(&body, load_le64(entry + ENTRY_SIZE_AT), out, diag);
 }
 
 void container_begin(struct container_writer *w, struct buffer *image, uint32_t chunk_count)

@@ -4,8 +4,7 @@
 
 #include "graph/query.h"
 
-/* Two stacks end alike if they have the same names, and the same lines in all but the last frame.
- */
+/* Stacks end alike if they have the same names, and the same lines in all but the last frame. */
 struct ending {
 	uint64_t key; /* private */
 	int64_t weight;

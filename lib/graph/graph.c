@@ -96,7 +96,28 @@ int graph_find_column(const struct graph *g, const char *name, uint32_t *column,
 	return -1;
 }
 
+uint32_t graph_column_of(const struct graph *g, struct span type, struct span unit)
+{
+	for (uint32_t i = 0; i < g->column_count; i++)
+		if (span_equal(g->columns[i].type, type) && span_equal(g->columns[i].unit, unit))
+			return i;
+	return NO_ID;
+}
+
 uint32_t graph_count_column(const struct graph *g)
 {
-	return column_named(g, SPAN("samples/count"));
+	return graph_column_of(g, SPAN("samples"), SPAN("count"));
+}
+
+double graph_sample_weight(const struct graph *g, uint32_t column)
+{
+	uint32_t counts = graph_count_column(g);
+	int64_t samples = counts == NO_ID ? g->stack_count : g->columns[counts].magnitude;
+
+	return MAX((double)g->columns[column].magnitude / (double)MAX(samples, 1), 1.0);
+}
+
+int graph_check_unchanged(const struct graph *g, struct diag *diag)
+{
+	return input_check_mapping(&g->input, diag);
 }

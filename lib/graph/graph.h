@@ -58,6 +58,8 @@ int graph_open(struct graph *g, const char *path, struct diag *diag);
 int graph_load(struct graph *g, const char *name, struct span image, struct diag *diag);
 /* The same for the rest of an input, which must stay open and unread until graph_close. */
 int graph_read(struct graph *g, struct input *in, struct diag *diag);
+/* After graph_open: fails if the file has been written to since, so that answers may be wrong. */
+int graph_check_unchanged(const struct graph *g, struct diag *diag);
 void graph_close(struct graph *g);
 
 /* Borrowed until graph_close. Print it by its length. */
@@ -70,8 +72,12 @@ struct frame graph_frame(const struct graph *g, uint32_t id);
 
 /* A column by "TYPE", "TYPE/UNIT" or its index; the default for NULL. The error lists them all. */
 int graph_find_column(const struct graph *g, const char *name, uint32_t *column, struct diag *diag);
+/* Returns NO_ID if there is none. */
+uint32_t graph_column_of(const struct graph *g, struct span type, struct span unit);
 /* The column "samples" in "count", or NO_ID. */
 uint32_t graph_count_column(const struct graph *g);
+/* The weight of an average sample. Without a count of samples, each stack stands for one. */
+double graph_sample_weight(const struct graph *g, uint32_t column);
 
 static inline uint32_t graph_frame_function(const struct graph *g, uint32_t frame)
 {
@@ -81,6 +87,19 @@ static inline uint32_t graph_frame_function(const struct graph *g, uint32_t fram
 static inline uint32_t graph_function_name(const struct graph *g, uint32_t function)
 {
 	return packed_get_up_to(&g->function_fields[0], function, g->string_count - 1);
+}
+
+/* The first function of a name, or where it would be. */
+static inline uint32_t graph_name_functions(const struct graph *g, uint32_t name)
+{
+	return packed_search(&g->function_fields[0], 0, g->function_count, name);
+}
+
+/* Of the frames first to end - 1, which are one function's, the first at or after the line. */
+static inline uint32_t graph_line_frames(const struct graph *g, uint32_t first, uint32_t end,
+					 uint64_t line)
+{
+	return packed_search(&g->frame_fields[1], first, end, line);
 }
 
 /* The first frame of a function, which may be function_count. The next function's end them. */

@@ -25,7 +25,7 @@ static int add_if_in_file(const struct graph *g, uint32_t id, struct span file, 
 static int add_named(const struct graph *g, uint32_t name, struct span file, u32_vec *functions,
 		     struct diag *diag)
 {
-	for (uint32_t id = packed_search(&g->function_fields[0], 0, g->function_count, name);
+	for (uint32_t id = graph_name_functions(g, name);
 	     id < g->function_count && graph_function_name(g, id) == name; id++)
 		if (add_if_in_file(g, id, file, functions, diag) < 0)
 			return -1;

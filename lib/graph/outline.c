@@ -16,8 +16,8 @@ struct sketch {
 	const struct places *places;
 	i64_vec totals; /* by node, of the samples that count */
 	VEC(struct name_facts) names;
-	struct tally
-		arrows; /* by the ranks of both ends; the caller's is doubled, + 1 if it skips */
+	/* By the ranks of both ends; the caller's is doubled, + 1 if it skips. */
+	struct tally arrows;
 	struct tally edges; /* by arrow and by the row in `lines` */
 	struct tally lines;
 };

@@ -102,11 +102,3 @@ void places_add_path(struct buffer *out, const struct places *p, uint32_t node, 
 			buffer_add(out, SPAN(" -> "));
 	}
 }
-
-double graph_sample_weight(const struct graph *g, uint32_t column)
-{
-	uint32_t counts = graph_count_column(g);
-	int64_t samples = counts == NO_ID ? g->stack_count : g->columns[counts].magnitude;
-
-	return MAX((double)g->columns[column].magnitude / (double)MAX(samples, 1), 1.0);
-}

@@ -41,7 +41,4 @@ enum path_lines { PATH_NO_LINES, PATH_CALLER_LINES, PATH_ALL_LINES };
 void places_add_path(struct buffer *out, const struct places *p, uint32_t node, uint32_t callers,
 		     enum path_lines lines);
 
-/* The weight of an average sample. Without a count of samples, each stack stands for one. */
-double graph_sample_weight(const struct graph *g, uint32_t column);
-
 #endif

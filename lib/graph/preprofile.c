@@ -39,7 +39,9 @@ struct collector {
 int preprofile_column(const struct graph *g, uint32_t *column, struct diag *diag)
 {
 	*column = graph_count_column(g);
-	if (*column != NO_ID || graph_find_column(g, "cpu/nanoseconds", column, diag) == 0)
+	if (*column == NO_ID)
+		*column = graph_column_of(g, SPAN("cpu"), SPAN("nanoseconds"));
+	if (*column != NO_ID)
 		return 0;
 	return diag_file(
 		diag, g->name,

@@ -115,8 +115,8 @@ static struct frame_range frames_at_line(const struct graph *g, struct frame_ran
 	if (line < 0)
 		return (struct frame_range){ 0, 0 };
 	return (struct frame_range){
-		packed_search(&g->frame_fields[1], all.first, all.end, (uint64_t)line),
-		packed_search(&g->frame_fields[1], all.first, all.end, (uint64_t)line + 1),
+		graph_line_frames(g, all.first, all.end, (uint64_t)line),
+		graph_line_frames(g, all.first, all.end, (uint64_t)line + 1),
 	};
 }
 

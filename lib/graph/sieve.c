@@ -78,6 +78,9 @@ static void sift_stacks(struct sifting *s, uint32_t column)
 	uint32_t focused_to = s->sieve->patterns[SIEVE_FOCUS] ? 0 : g->node_count, ignored_to = 0;
 
 	s->shown_groups[0] = NO_ID;
+	/* Samples without frames have none that matches. */
+	if (s->sieve->patterns[SIEVE_FOCUS])
+		sift_stack(s, graph_node_self(g, column, 0), 0, NO_ID);
 	for (uint32_t node = 1; node < g->node_count; node++) {
 		uint32_t frame = graph_node_frame(g, node), stack;
 		unsigned mark = s->frame_marks[frame];

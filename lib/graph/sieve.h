@@ -18,9 +18,9 @@ struct sieve {
 
 	/* Results; zero them at first. */
 	bool matched[SIEVE_KINDS];
-	int64_t dropped[SIEVE_KINDS]; /* the sizes of the values, each under the first that applies
-				       */
-	int64_t moved;		      /* the same of the self weight that hiding gave to callers */
+	/* The sizes of the values, each under the first kind that applies. */
+	int64_t dropped[SIEVE_KINDS];
+	int64_t moved; /* the same of the self weight that hiding gave to callers */
 };
 
 /* As graph_group_totals. */

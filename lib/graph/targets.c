@@ -179,8 +179,7 @@ static void judge(call_targets *list, double sample_weight)
 
 	for (size_t first = 0, end; first < list->len; first = end) {
 		struct call_target *top = &list->at[first];
-		double sum =
-			0; /* more than the context's weight, if recursion passes two targets */
+		double sum = 0; /* above the context's weight, if recursion passes two targets */
 		bool dominates;
 
 		for (end = first; end < list->len && list->at[end].site == top->site &&

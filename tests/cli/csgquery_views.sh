@@ -74,6 +74,7 @@ test_lines_show_source_in_a_context() {
 	run 0 csgquery lines --source src g 'SubVectorHead -> scalarOp'
 	expect_match stdout '110ms +26.83% +27  line27$'
 	expect_match stdout '\. +25  line25$'
+	expect_no_match stdout line28
 	seq 5 >src/context_sensitive_inline_test.go
 	run 0 csgquery lines --source src g scalarOp
 	expect_match stderr 'has no line 27'
@@ -153,6 +154,20 @@ test_deep_recursion_counts_once() {
 	expect_equal "$(csgquery graph --format tsv g | cut -f 1 | xargs)" '7 7 7 7'
 	run 0 csgquery contexts --format tsv g
 	expect_empty stdout
+}
+
+test_following_a_recursion_keeps_one_level_in_memory() {
+	[[ -z ${SANITIZE:-} ]] || skip "ulimit -v does not go with sanitizers"
+	awk 'BEGIN { for (i = 0; i < 4000; i++) printf "f;"; print "f 7" }' | pprof2csg -o g
+	ulimit -v 60000
+	expect_equal "$(csgquery callers --depth 0 --format tsv g f | wc -l)" 4001
+}
+
+test_focus_counts_the_samples_without_frames_as_left_out() {
+	# A pprof with the column n/n, and one sample of 5 that has no location.
+	printf '\012\004\010\001\020\001\022\002\020\005\062\000\062\001n' | pprof2csg -o g
+	run 0 csgquery top --focus f g
+	expect_match stderr 'focus left out 5 '
 }
 
 run_tests

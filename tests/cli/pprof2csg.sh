@@ -122,4 +122,8 @@ test_help_and_manual_name_every_format() {
 	done
 }
 
+test_an_output_that_cannot_be_written_is_refused_before_any_input_is_read() {
+	refuses '^pprof2csg: absent/out' pprof2csg -o absent/out missing.pb
+}
+
 run_tests

@@ -41,11 +41,6 @@ static struct row row_of(const struct advice *a, const struct call_path *path,
 	return row;
 }
 
-static int compare_rows(const void *a, const void *b)
-{
-	return COMPARE(((const struct row *)a)->key, ((const struct row *)b)->key);
-}
-
 int go_table_write(const struct advice *advice, struct buffer *out, struct diag *diag)
 {
 	VEC(struct row) rows = { 0 };
@@ -54,7 +49,10 @@ int go_table_write(const struct advice *advice, struct buffer *out, struct diag 
 		return -1;
 	for (size_t i = 0; i < rows.len; i++)
 		rows.at[i] = row_of(advice, &advice->paths.all.at[i], rows.at);
-	vec_sort(&rows, compare_rows);
+	if (vec_sort_by_key(&rows, diag) < 0) {
+		vec_free(&rows);
+		return -1;
+	}
 	buffer_printf(out, "threshold %" PRIu32 "\n",
 		      advice->policy.has_threshold ? advice->policy.threshold : 0);
 	for (const struct row *row = rows.at; row < rows.at + rows.len; row++)

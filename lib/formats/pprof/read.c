@@ -66,25 +66,6 @@ static int read_fields(struct pprof_reader *r, struct cursor c, struct diag *dia
 	return rc;
 }
 
-/* How many locations drop_frames takes off the leaf end. Matches at the root end do not cut. */
-static size_t count_dropped(const struct pprof_reader *r)
-{
-	bool past_root_end = false;
-
-	for (size_t i = r->location_ids.len; i-- > 0;) {
-		uint32_t index = pprof_ids_get(&r->tables.location_ids, r->location_ids.at[i]);
-		enum pprof_cut cut;
-
-		if (index == NO_ID)
-			break;
-		cut = r->tables.locations.at[index].cut;
-		if (cut != PPROF_UNCUT && past_root_end)
-			return i + (cut == PPROF_CUT_BEFORE);
-		past_root_end |= cut == PPROF_UNCUT;
-	}
-	return 0;
-}
-
 /* Locations run from the leaf to the root. */
 static int build_stack(struct pprof_reader *r, struct sample *sample, struct diag *diag)
 {
@@ -94,7 +75,7 @@ static int build_stack(struct pprof_reader *r, struct sample *sample, struct dia
 	const uint32_t *all_frames = r->tables.frames.at;
 	const uint64_t *ids = r->location_ids.at;
 	size_t count = r->location_ids.len, depth = 0;
-	size_t dropped = r->tables.drop ? count_dropped(r) : 0;
+	size_t dropped = r->tables.drop ? pprof_count_dropped(&r->tables, &r->location_ids) : 0;
 	uint32_t *stack;
 
 	if (sample_check_depth(count, diag) < 0 ||

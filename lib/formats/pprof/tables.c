@@ -205,51 +205,6 @@ static int read_function(struct pprof_tables *t, const struct wire_field *field,
 	return vec_push(&t->functions, ((struct pprof_function){ function, NO_ID }), diag);
 }
 
-/* What drop_frames sees of a name: no leading dot and no argument list. */
-static struct span name_to_match(struct span name)
-{
-	const struct span anonymous = SPAN("(anonymous namespace)");
-
-	name = span_from(name, span_starts(name, SPAN(".")));
-	for (size_t i = 0; i < name.len; i++)
-		if (name.ptr[i] == '(' && !span_starts(span_from(name, i), anonymous) &&
-		    !(span_ends(span_head(name, i), SPAN("operator")) &&
-		      span_starts(span_from(name, i), SPAN("()"))))
-			return span_head(name, i);
-	return name;
-}
-
-static int is_dropped(struct pprof_tables *t, uint32_t frame, struct diag *diag)
-{
-	const struct profile *p = t->profile;
-	uint32_t id = profile_function(p, profile_frame(p, frame)->function)->name;
-	struct span name = name_to_match(profile_string(p, id));
-	int rc = pattern_match(t->drop, name, diag);
-
-	if (rc <= 0 || !t->keep)
-		return rc;
-	rc = pattern_match(t->keep, name, diag);
-	return rc < 0 ? -1 : !rc;
-}
-
-static int apply_drop_frames(struct pprof_tables *t, struct pprof_location *location,
-			     struct diag *diag)
-{
-	for (uint32_t i = 0; t->drop && i < location->frame_count; i++) {
-		int rc = is_dropped(t, t->frames.at[location->first_frame + i], diag);
-
-		if (rc < 0)
-			return -1;
-		if (rc == 0)
-			continue;
-		location->cut = i == 0 ? PPROF_CUT_BEFORE : PPROF_CUT_AFTER;
-		if (i > 0)
-			location->frame_count = i % SAMPLE_MAX_DEPTH;
-		break;
-	}
-	return 0;
-}
-
 /* Reads a location's plain fields into numbers[FIELD], and its lines into t->lines. */
 static int read_location_fields(struct pprof_tables *t, struct cursor c,
 				uint64_t numbers[LOCATION_LINE], struct diag *diag)
@@ -358,8 +313,8 @@ static int read_location(struct pprof_tables *t, const struct wire_field *field,
 	is_named = t->frames.len > location.first_frame;
 	if (!is_named && add_unknown_frame(t, module, diag) < 0)
 		return -1;
-	location.frame_count = (t->frames.len - location.first_frame) % SAMPLE_MAX_DEPTH;
-	if (is_named && apply_drop_frames(t, &location, diag) < 0)
+	location.frame_count = (t->frames.len - location.first_frame) & PPROF_MAX_FRAMES;
+	if (is_named && pprof_cut_location(t, &location, diag) < 0)
 		return -1;
 	return vec_push(&t->locations, location, diag);
 }

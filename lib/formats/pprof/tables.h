@@ -15,6 +15,9 @@ struct pprof_ids {
 
 enum pprof_cut { PPROF_UNCUT, PPROF_CUT_BEFORE, PPROF_CUT_AFTER };
 
+/* All that frame_count can hold, which is far above the limit of a stack. */
+#define PPROF_MAX_FRAMES ((1U << 30) - 1)
+
 struct pprof_location {
 	uint32_t first_frame; /* in pprof_tables.frames, outermost first */
 	uint32_t frame_count : 30;
@@ -65,8 +68,7 @@ struct pprof_tables {
 	size_t waiting_count;
 };
 
-/* t->profile and t->binaries must be set and the rest zeroed. Free the tables even if this fails.
- */
+/* Set profile and binaries, and zero the rest. Free the tables even if this fails. */
 int pprof_tables_read(struct pprof_tables *t, struct cursor message, struct diag *diag);
 void pprof_tables_free(struct pprof_tables *t);
 /* The profile's id for a string index. */
@@ -74,6 +76,10 @@ int pprof_string(const struct pprof_tables *t, uint64_t index, uint32_t *id, str
 /* Appends to t->frames what a binary knows of the address, outermost first; maybe nothing. */
 int pprof_add_located_frames(struct pprof_tables *t, const struct pprof_mapping *mapping,
 			     uint64_t address, struct diag *diag);
+/* Applies drop_frames to a location whose frames are all added. */
+int pprof_cut_location(struct pprof_tables *t, struct pprof_location *location, struct diag *diag);
+/* How many of a sample's locations drop_frames takes off the leaf end. */
+size_t pprof_count_dropped(const struct pprof_tables *t, const u64_vec *location_ids);
 
 /* Returns NO_ID for an unknown id. */
 static inline uint32_t pprof_ids_get(const struct pprof_ids *ids, uint64_t id)
