@@ -40,7 +40,7 @@ struct matcher {
 /* steps are caller first, and there is at least one. */
 int matcher_weigh(struct matcher *m, const struct path_step *steps, size_t count,
 		  struct path_weight *out, struct diag *diag);
-/* Replaces *nodes with the last node of each occurrence, in preorder. */
+/* Replaces *nodes with the last node of each occurrence, in preorder. Remembers nothing. */
 int matcher_find(struct matcher *m, const struct path_step *steps, size_t count, u32_vec *nodes,
 		 struct diag *diag);
 void matcher_free(struct matcher *m);
