@@ -33,14 +33,10 @@ static int add_file(struct size_files *files, enum size_side side, struct span n
 
 int size_file_open(struct elf_file *elf, const char *path, struct diag *diag)
 {
-	const char *fault;
+	const char *fault = elf_file_open(elf, path);
 
-	errno = 0;
-	if (!(fault = elf_file_open(elf, path)))
+	if (!fault)
 		return 0;
-	/* To libelf, a file that cannot be mapped looks like a short or foreign one. */
-	if (errno == ENOMEM)
-		return diag_file(diag, path, "out of memory");
 	diag_file(diag, path, "%s", fault);
 	return span_starts(span_of(fault), SPAN("not a")) ? 1 : -1;
 }

@@ -59,6 +59,9 @@ static const char *adopt(struct elf_file *file, Elf *elf)
 	file->elf = elf;
 	const char *fault = elf ? read_identity(file) : "not an ELF file";
 
+	/* To libelf, a file that cannot be mapped looks like a short or foreign one. */
+	if (fault && errno == ENOMEM)
+		fault = "out of memory";
 	if (fault && !elf && file->fd >= 0)
 		close(file->fd);
 	if (fault)
@@ -81,6 +84,7 @@ const char *elf_file_open(struct elf_file *file, const char *path)
 		return strerror(errno);
 	file->path = realpath(path, NULL);
 	elf_version(EV_CURRENT);
+	errno = 0;
 	return adopt(file, elf_begin(file->fd, ELF_C_READ_MMAP, NULL));
 }
 
@@ -88,6 +92,7 @@ const char *elf_file_open_image(struct elf_file *file, void *image, size_t size)
 {
 	*file = (struct elf_file){ .fd = -1 };
 	elf_version(EV_CURRENT);
+	errno = 0;
 	return adopt(file, elf_memory(image, size));
 }
 
