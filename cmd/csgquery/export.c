@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "verbs.h"
 
 #include "formats/pprof/write.h"
@@ -82,6 +83,7 @@ static int run(struct request *r, struct diag *diag)
 	struct buffer content = { 0 };
 	int rc;
 
+	memory_prefer_huge_heap();
 	if (output_check(options.output, kind, diag) < 0)
 		return -1;
 	if (options.format == EXPORT_FOLDED)

@@ -34,7 +34,7 @@ static inline uint32_t map_get(const struct map *map, uint64_t key)
 	return map->slots ? map_probe(map, key)->id_plus_one - 1 : NO_ID;
 }
 
-static inline void map_prefetch(const struct map *map, uint64_t key)
+PREFETCHER map_prefetch(const struct map *map, uint64_t key)
 {
 	if (map->slots)
 		__builtin_prefetch(&map->slots[hash_u64(key) >> map->shift]);

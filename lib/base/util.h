@@ -9,6 +9,8 @@
 /* -1, 0 or 1, for sort callbacks. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define NO_ID UINT32_MAX
+/* GCC 12 drops a call of a function that only prefetches, unless it is inlined early. */
+#define PREFETCHER __attribute__((always_inline)) static inline void
 
 static inline uint64_t magnitude_of(int64_t value)
 {

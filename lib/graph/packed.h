@@ -23,9 +23,6 @@ static inline uint64_t packed_get(const struct packed *a, size_t i)
 	return load_le64(a->bits + bit / 8) >> bit % 8 & a->mask;
 }
 
-/* GCC 12 drops a call of a function that only prefetches, unless it is inlined early. */
-#define PREFETCHER __attribute__((always_inline)) static inline void
-
 PREFETCHER packed_prefetch(const struct packed *a, size_t i)
 {
 	__builtin_prefetch(a->bits + (uint64_t)i * a->width / 8);

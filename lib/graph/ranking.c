@@ -55,9 +55,6 @@ static int compare_rows(const void *left, const void *right, void *context)
 	const struct records *records = context;
 	const uint32_t *a = left, *b = right;
 
-	if (records->ranked->fields == 0)
-		return span_compare(strtab_get(records->source, *a),
-				    strtab_get(records->source, *b));
 	for (uint32_t field = 0; field < records->ranked->fields; field++)
 		if (a[field] != b[field])
 			return COMPARE(a[field], b[field]);
@@ -84,7 +81,10 @@ static int sort_records(struct records *records, struct arena *arena, struct dia
 		}
 		*row++ = id;
 	}
-	qsort_r(table->rows, table->count, stride * sizeof *row, compare_rows, records);
+	if (table->fields > 0)
+		qsort_r(table->rows, table->count, stride * sizeof *row, compare_rows, records);
+	else if (strtab_sort(records->source, table->rows, table->count, diag) < 0)
+		return -1;
 	for (uint32_t rank = 0; rank < table->count; rank++)
 		table->rank[table->rows[rank * stride + table->fields]] = rank;
 	return 0;

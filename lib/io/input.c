@@ -34,7 +34,7 @@ static int make_room(struct input *in, struct diag *diag)
 	if (len > 0 && in->unread.ptr != in->storage)
 		memmove(in->storage, in->unread.ptr, len);
 	if (in->capacity - len < READ_SIZE)
-		in->storage = vec_grow(in->storage, &in->capacity, len, READ_SIZE, 1);
+		in->storage = vec_grow(in->storage, &in->capacity, len, 2 * (size_t)READ_SIZE, 1);
 	in->unread.ptr = in->storage ? in->storage : "";
 	return in->capacity - len < READ_SIZE ? diag_file(diag, in->name, "out of memory") : 0;
 }
