@@ -1,6 +1,5 @@
 #include "benchstat/size_files.h"
 
-#include <errno.h>
 #include <sys/stat.h>
 
 #include "io/walk.h"

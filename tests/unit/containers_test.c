@@ -152,9 +152,11 @@ TEST(sorted_strings_ascend)
 			char text[100];
 			size_t len = random_below(&seed, 2) * 60 + random_below(&seed, round + 1);
 
-			for (size_t at = 0; at < len; at++)
-				text[at] =
-					"\0\377a"[MIN(random_below(&seed, 3 + round * round), 2)];
+			for (size_t at = 0; at < len; at++) {
+				uint32_t letter = random_below(&seed, 3 + round * round);
+
+				text[at] = "\0\377a"[MIN(letter, 2)];
+			}
 			assert_ok(strtab_add(&table, (struct span){ text, len }, &id, &diag));
 			ids[id] = id;
 		}
