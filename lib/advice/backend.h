@@ -12,8 +12,7 @@ struct backend {
 	discriminator_decoder *decode;
 	bool keeps_copies; /* for the policy: it takes a copy that its profile lacks for cold */
 	const char *recording_flags; /* for the build that is to be recorded, a line each */
-	/* Optional: what its command tends to hold, ending with NULL, and the flags `write` tries.
-	 */
+	/* Optional: the usual parts of its command, up to a NULL, and the flags `write` tries. */
 	const char *const *usual_names;
 	void (*list_flags)(const struct policy *policy, struct flag_list *out);
 	const struct demands *demands;

@@ -46,8 +46,7 @@ static inline bool span_ends(struct span s, struct span suffix)
 	return s.len >= suffix.len && span_equal(span_from(s, s.len - suffix.len), suffix);
 }
 
-/* The first place of part in s, or NULL. On short lines memmem's set-up costs more than its search.
- */
+/* The first place of part in s, or NULL. On short lines memmem's set-up outweighs its search. */
 static inline const char *span_find(struct span s, struct span part)
 {
 	enum { FEW_TRIES = 4 };

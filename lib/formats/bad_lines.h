@@ -4,19 +4,19 @@
 
 #include "io/input.h"
 
+#define BAD_LINE_HAS_RETURN "a carriage return within the line; end lines with LF or CRLF"
+
 /* Set the first three fields and zero the rest. */
 struct bad_lines {
 	const struct input *in;
 	bool skip;
-	bool salvages; /* its lines depend on each other, so skipping is more than leaving one out
-			*/
+	bool salvages; /* lines depend on each other, so to skip is more than to leave one out */
 	uint64_t count;
 	uint64_t first_line;
 	char first_cause[400];
 };
 
-/* Returns -1 with *diag naming the line and the cause or, when skipping, counts it and returns 0.
- */
+/* Returns -1 with the line and the cause in *diag or, when skipping, counts it and returns 0. */
 PRINTF_LIKE(4)
 int bad_line_at(struct bad_lines *bad, uint64_t line, struct diag *diag, const char *format, ...);
 /* The same for the line last read. */

@@ -75,8 +75,7 @@ static int read_line(struct folded_reader *r, struct span line, struct diag *dia
 	int rc;
 
 	if (span_contains(span_trim(line), SPAN("\r")))
-		return bad_line(&r->bad, diag,
-				"a carriage return within the line; end lines with LF or CRLF");
+		return bad_line(&r->bad, diag, BAD_LINE_HAS_RETURN);
 	rc = read_weight(r, &line, FOLDED_WEIGHT, values, &sample.value_count, diag);
 	if (rc > 0 && r->is_diff)
 		rc = read_weight(r, &line, FOLDED_BEFORE, values, &sample.value_count, diag);

@@ -53,8 +53,7 @@ static int read_line(struct text_stacks *t, const struct text_syntax *syntax, st
 	if (buffer_check(&t->plain, diag) < 0)
 		return -1;
 	if (span_contains(span_trim(line), SPAN("\r")))
-		return bad_line(&t->bad, diag,
-				"a carriage return within the line; end lines with LF or CRLF");
+		return bad_line(&t->bad, diag, BAD_LINE_HAS_RETURN);
 	return syntax->read_line(t, line, diag);
 }
 

@@ -27,6 +27,7 @@ test_bad_input_is_located() {
 	refuses "stdin:1: .*'1.5'" pprof2csg <<<'a 1.5'
 	refuses 'stdin:2: .*64 bits' pprof2csg <<<$'a 9223372036854775807\nb 1'
 	refuses 'stdin:1: .*carriage return' pprof2csg <<<$'a 1\rb 2'
+	refuses 'stdin:1: .*carriage return' pprof2csg <<<$'app 7 1.0: 5 cycles: \r\t1 f (/a)\r'
 	refuses 'unknown format' pprof2csg --from nonsense
 }
 

@@ -23,6 +23,7 @@ static const struct {
 	{ REPORT
 	  "    +   2 f(int)  (in b.dylib) + 1,2  [0x2,0x3]\n    +   1 ???  [0x9]\n" REPORT_END,
 	  "Thread_1;a`main 2\nThread_1;a`main;??? 1\nThread_1;a`main;b`f 2\n" },
+	{ "Call graph: \n    5 Thread_1 \n" REPORT_END, "Thread_1 5\n" },
 	/* Lines that are alike but for their end. */
 	{ REPORT "    +   1 f  (in b) + 1  [0x2]\n    +   1 f  (in b) + 2  [0x3]\n"
 		 "    +   1 g(a)::h  [0x4]\n    +   1 g(a)::i  [0x5]\n" REPORT_END,

@@ -1,5 +1,6 @@
 #include "formats/perf_script/scan.h"
 
+#include "formats/bad_lines.h"
 #include "formats/perf_script/template.h"
 #include "symbol/tidy.h"
 
@@ -34,7 +35,8 @@ static void note_bad(struct script_scanner *s, struct span line, const char *cau
 		return;
 	s->first_bad_line = s->line_count;
 	s->first_bad_text = span_trim(line);
-	s->first_bad_cause = cause;
+	s->first_bad_cause =
+		span_contains(span_trim(line), SPAN("\r")) ? BAD_LINE_HAS_RETURN : cause;
 }
 
 /* Returns 1 if the line is new. */
