@@ -1,7 +1,9 @@
 /* Any bytes as DWARF: one byte for the size of the abbreviations, those, and then the entries. */
 #include "symbol/entry_skip.h"
 
+#include <dwarf.h>
 #include <elf.h>
+#include <elfutils/version.h>
 
 #include "base/buffer.h"
 #include "base/strtab.h"
@@ -60,6 +62,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct buffer file = { 0 };
 
 	if (size == 0 || data[0] >= size)
+		return 0;
+	/* An older libdw itself reads past a unit that ends where an indirect form should stand. */
+	if (!_ELFUTILS_PREREQ(0, 189) && memchr(data + 1, DW_FORM_indirect, data[0]))
 		return 0;
 	struct span entries = fuzz_span(data + 1 + data[0], size - 1 - data[0]);
 
