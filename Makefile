@@ -23,7 +23,7 @@ LINK = $(CC) -pthread $(SANITIZE_FLAGS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 PACKAGED = -ldw -lelf -liberty -lpcre2-8 -ljansson -lpfm -lxxhash -ldeflate -lzstd -lz
 LIBS = $(PACKAGED) -lm $(LDLIBS)
 # To load those takes longer than a small job does, so the programs take in their archives where
-# these are installed. SHARED=1 never does.
+# these are installed. SHARED_LIBS=1 never does.
 ARCHIVES = -Wl,--push-state,-Bstatic $(PACKAGED) -llzma -lbz2 -Wl,--pop-state -lm $(LDLIBS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
@@ -59,7 +59,7 @@ setup:
 
 # They change only when the flags do, and are made first, so that `make -j setup check` waits.
 $(BUILD)/flags: private FLAGS = $(COMPILE) $(LINK) $(LIBS)
-$(BIN).flags: private FLAGS = SHARED=$(SHARED)
+$(BIN).flags: private FLAGS = SHARED_LIBS=$(SHARED_LIBS)
 $(BUILD)/flags $(BIN).flags: FORCE | $(filter setup,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	@echo $(FLAGS) | cmp -s - $@ || echo $(FLAGS) >$@
@@ -111,10 +111,11 @@ define link
 	$(call show,LD)$(LINK) -o $@ $^ $(1) $(LIBS)
 endef
 
+link_program = $(LINK) -o $@ $(filter %.o %.a,$^)
 $(BIN)/%: $$(call objects,cmd/$$*/*.c) $(CLI) $(LIBRARY) $(BIN).flags
 	@mkdir -p $(@D)
-	$(call show,LD)$(if $(SHARED),,$(LINK) -o $@ $(filter %.o %.a,$^) $(ARCHIVES) 2>/dev/null ||) \
-		$(LINK) -o $@ $(filter %.o %.a,$^) $(LIBS)
+	$(call show,LD)$(if $(SHARED_LIBS),,$(link_program) $(ARCHIVES) 2>/dev/null ||) \
+		$(link_program) $(LIBS)
 
 # What benchrun has written to counts in the peak memory of its commands, and relocating the tables
 # of libpfm would write to a megabyte.
