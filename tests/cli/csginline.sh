@@ -262,7 +262,8 @@ test_a_binary_without_a_build_id_is_known_by_name() {
 	expect_no_match stderr 'another build'
 	cp base other
 	run 0 csginline --cc "$CLANG" -o pgo base.csg other
-	expect_match stderr 'another build: 100.0%'
+	# A stray sample may fall in code that has no debug information.
+	expect_match stderr 'another build: (100|99)\.[0-9]%'
 }
 
 test_poor_recordings_are_refused() {
