@@ -21,6 +21,20 @@ static inline uint64_t load_le64(const void *at)
 	return le64toh(value);
 }
 
+enum { LEB128_MAX_SIZE = 10 };
+
+/* Reads a number of seven bits a byte. Returns its size, or 0 if it does not end. */
+static inline size_t load_leb128(struct span bytes, uint64_t *value)
+{
+	*value = 0;
+	for (size_t i = 0; i < bytes.len && i < LEB128_MAX_SIZE; i++) {
+		*value |= (uint64_t)(bytes.ptr[i] & 0x7f) << 7 * i;
+		if (!(bytes.ptr[i] & 0x80))
+			return i + 1;
+	}
+	return 0;
+}
+
 /* `offset` is where the bytes start in the file. */
 static inline struct cursor cursor_over(struct span bytes, const char *name, uint64_t offset)
 {

@@ -3,6 +3,8 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "base/cursor.h"
+
 /* A step passes a fixed number of bytes, held above STEP_BITS, and then one of these. */
 enum step { FIXED, NUMBER, TEXT, SHORT_BLOCK, BLOCK, LEAF, PARENT, UNKNOWN };
 enum { STEP_BITS = 3, STEP_MASK = (1 << STEP_BITS) - 1, MAX_CODE = 1 << 16, MAX_ATTRIBUTES = 256 };
@@ -89,13 +91,9 @@ static const uint8_t *past_bytes(const uint8_t *at, const uint8_t *end, uint64_t
 
 static const uint8_t *past_number(const uint8_t *at, const uint8_t *end, uint64_t *value)
 {
-	*value = 0;
-	for (unsigned shift = 0; at < end && shift < 64; shift += 7) {
-		*value |= (uint64_t)(*at & 0x7f) << shift;
-		if (*at++ < 0x80)
-			return at;
-	}
-	return end;
+	size_t size = load_leb128((struct span){ (const char *)at, (size_t)(end - at) }, value);
+
+	return size > 0 ? at + size : end;
 }
 
 static const uint8_t *past_attributes(const uint8_t *at, const uint8_t *end, const uint32_t *step,

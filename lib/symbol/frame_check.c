@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "base/span.h"
+#include "base/cursor.h"
 #include "base/util.h"
 
 /* x86-64 numbers about 150 registers, and compilers remember one or two states at a time. */
@@ -63,15 +63,9 @@ static bool take_byte(struct span *rest, uint8_t *byte)
 
 static bool take_number(struct span *rest, uint64_t *value)
 {
-	uint8_t byte;
+	size_t size = load_leb128(*rest, value);
 
-	*value = 0;
-	for (unsigned shift = 0; shift < 64 && take_byte(rest, &byte); shift += 7) {
-		*value |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return true;
-	}
-	return false;
+	return size > 0 && skip(rest, size);
 }
 
 static bool take_operand(struct span *rest, char kind, size_t address_size)

@@ -4,17 +4,12 @@
 
 int wire_long_varint(struct cursor *c, uint64_t *out, struct diag *diag)
 {
-	uint64_t value = 0;
+	size_t size = load_leb128(c->rest, out);
 
-	for (size_t i = 0; i < MIN(c->rest.len, WIRE_MAX_VARINT); i++) {
-		value |= (uint64_t)(c->rest.ptr[i] & 0x7f) << 7 * i;
-		if (!(c->rest.ptr[i] & 0x80)) {
-			c->rest = span_from(c->rest, i + 1);
-			*out = value;
-			return 0;
-		}
-	}
-	return cursor_fault(c, diag, "cut short or damaged: a number does not end");
+	if (size == 0)
+		return cursor_fault(c, diag, "cut short or damaged: a number does not end");
+	c->rest = span_from(c->rest, size);
+	return 0;
 }
 
 int wire_numbers(const struct wire_field *field, u64_vec *out, size_t most, struct diag *diag)

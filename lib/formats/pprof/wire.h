@@ -5,7 +5,7 @@
 #include "base/cursor.h"
 #include "base/vec.h"
 
-enum { WIRE_MAX_VARINT = 10 }; /* bytes */
+enum { WIRE_MAX_VARINT = LEB128_MAX_SIZE }; /* bytes */
 
 enum wire_type { WIRE_VARINT = 0, WIRE_FIXED64 = 1, WIRE_BYTES = 2, WIRE_FIXED32 = 5 };
 
