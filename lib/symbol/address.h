@@ -36,6 +36,24 @@ static inline size_t address_rank(const void *items, size_t count, size_t size, 
 	       (count == 1 && *(const uint64_t *)((const char *)items + low * size) <= address);
 }
 
+/* The same for a table that is not such an array. */
+static inline size_t address_rank_by(const void *table, size_t count,
+				     uint64_t (*address_at)(const void *table, size_t index),
+				     uint64_t address)
+{
+	size_t rank = 0;
+
+	while (rank < count) {
+		size_t middle = rank + (count - rank) / 2;
+
+		if (address_at(table, middle) <= address)
+			rank = middle + 1;
+		else
+			count = middle;
+	}
+	return rank;
+}
+
 #define ADDRESS_RANK(vec, address) address_rank((vec)->at, (vec)->len, sizeof(*(vec)->at), address)
 #define ADDRESS_SORT(vec) address_sort((vec)->at, (vec)->len, sizeof(*(vec)->at))
 

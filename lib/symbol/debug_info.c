@@ -181,11 +181,11 @@ static int read_unit(struct debug_info *info, struct unit *unit, struct diag *di
 			   info->code_start, diag);
 }
 
-static uint64_t row_address(const struct unit *unit, size_t index)
+static uint64_t row_address(const void *lines, size_t index)
 {
 	Dwarf_Addr address = 0;
 
-	dwarf_lineaddr(dwarf_onesrcline(unit->lines, index), &address);
+	dwarf_lineaddr(dwarf_onesrcline((Dwarf_Lines *)lines, index), &address);
 	return address;
 }
 
@@ -193,20 +193,12 @@ static uint64_t row_address(const struct unit *unit, size_t index)
 static const char *find_line(const struct unit *unit, uint64_t address, struct source_frame *frame,
 			     uint64_t *end)
 {
-	size_t rank = 0;
+	size_t rank = address_rank_by(unit->lines, unit->line_count, row_address, address);
 	bool ends_sequence = true;
 	int line = 0, column = 0;
 
-	for (size_t high = unit->line_count; rank < high;) {
-		size_t middle = rank + (high - rank) / 2;
-
-		if (row_address(unit, middle) <= address)
-			rank = middle + 1;
-		else
-			high = middle;
-	}
 	if (rank < unit->line_count)
-		*end = MIN(*end, row_address(unit, rank));
+		*end = MIN(*end, row_address(unit->lines, rank));
 	Dwarf_Line *row = rank ? dwarf_onesrcline(unit->lines, rank - 1) : NULL;
 
 	if (dwarf_lineendsequence(row, &ends_sequence) != 0 || ends_sequence)

@@ -5,6 +5,8 @@
 #include <endian.h>
 #include <string.h>
 
+#include "symbol/address.h"
+
 /* .eh_frame_hdr: a version, three encodings, and then words, in pairs after the first two. */
 enum { COUNT_ENCODING_AT = 2, POINTER_AT = 4, COUNT_AT = 8, PAIRS_AT = 12, WORD = 4, PAIR = 8 };
 static const uint8_t usual_head[] = { 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
@@ -18,8 +20,10 @@ static uint64_t signed_word(const uint8_t *at)
 	return (uint64_t)(int32_t)le32toh(word);
 }
 
-static uint64_t indexed_start(const struct frame_table *table, size_t i)
+static uint64_t indexed_start(const void *context, size_t i)
 {
+	const struct frame_table *table = context;
+
 	return table->index_address + signed_word(table->index + i * PAIR);
 }
 
@@ -143,16 +147,8 @@ void frame_table_open_debug(struct frame_table *table, const struct elf_file *fi
 
 static bool check_indexed(struct frame_table *table, uint64_t address)
 {
-	size_t rank = 0;
+	size_t rank = address_rank_by(table, table->index_count, indexed_start, address);
 
-	for (size_t high = table->index_count; rank < high;) {
-		size_t middle = rank + (high - rank) / 2;
-
-		if (indexed_start(table, middle) <= address)
-			rank = middle + 1;
-		else
-			high = middle;
-	}
 	if (rank == 0 || (rank != table->checked_rank &&
 			  !frame_check_entry(&table->entries, indexed_offset(table, rank - 1))))
 		return false;
