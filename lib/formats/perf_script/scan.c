@@ -36,7 +36,7 @@ static void note_bad(struct script_scanner *s, struct span line, const char *cau
 	s->first_bad_line = s->line_count;
 	s->first_bad_text = span_trim(line);
 	s->first_bad_cause =
-		span_contains(span_trim(line), SPAN("\r")) ? BAD_LINE_HAS_RETURN : cause;
+		span_contains(s->first_bad_text, SPAN("\r")) ? BAD_LINE_HAS_RETURN : cause;
 }
 
 /* Returns 1 if the line is new. */
@@ -55,8 +55,9 @@ static int intern_line(struct script_scanner *s, struct span text, bool is_sourc
 	if (!is_source)
 		line.kind = script_classify_frame(s->layout, text, &frame);
 	s->cached_bytes += text.len + 4 * sizeof line;
-	return vec_push(&s->frames, frame, diag) < 0 || vec_push(&s->lines, line, diag) < 0 ? -1
-											    : 1;
+	if (vec_push(&s->frames, frame, diag) < 0 || vec_push(&s->lines, line, diag) < 0)
+		return -1;
+	return 1;
 }
 
 static int intern_whole(struct script_scanner *s, struct span text, bool is_source,
@@ -240,9 +241,8 @@ static int add_line(struct script_scanner *s, struct script_use use, struct span
 	if (kind == SCRIPT_LINE_SOURCE && add_header_frame(s, diag) < 0)
 		return -1;
 	s->header_rest.len = 0;
-	if (s->uses.len > vec_last(&s->samples).first && kind != SCRIPT_LINE_BARE_FRAME) {
+	if (s->uses.len > vec_last(&s->samples).first && kind != SCRIPT_LINE_BARE_FRAME)
 		note_follower(&s->lines.at[vec_last(&s->uses).line], use.line);
-	}
 	return vec_push(&s->uses, use, diag);
 }
 
@@ -292,15 +292,15 @@ static int scan_line(struct script_scanner *s, struct span line, struct span fol
 	}
 }
 
-/* If *text begins with use->line, takes that off and sets the address. */
-static inline bool take_line(const struct script_scanner *s, struct span *text,
+/* If *text begins with that line, takes it off and sets *use. */
+static inline bool take_line(const struct script_scanner *s, uint32_t id, struct span *text,
 			     struct script_use *use)
 {
 	struct span rest = *text;
 
-	if (use->line == NO_ID)
+	if (id == NO_ID)
 		return false;
-	const struct script_line *line = &s->lines.at[use->line];
+	const struct script_line *line = &s->lines.at[id];
 	struct span known = { line->text, line->len };
 
 	if (line->is_template) {
@@ -311,8 +311,9 @@ static inline bool take_line(const struct script_scanner *s, struct span *text,
 		if (!span_starts(rest, known))
 			return false;
 		rest = span_from(rest, known.len);
-		use->address = s->frames.at[use->line].address;
+		use->address = s->frames.at[id].address;
 	}
+	use->line = id;
 	*text = rest;
 	return true;
 }
@@ -324,13 +325,10 @@ static int follow_callers(struct script_scanner *s, struct span *text, struct di
 		return 0;
 	for (struct script_use use = vec_last(&s->uses); text->len > 0 && text->ptr[0] != '\n';) {
 		struct script_line *last = &s->lines.at[use.line];
-		size_t guess = 0;
 
-		if (last->doubt > MAX_DOUBT / 2)
+		if (last->doubt > MAX_DOUBT / 2 || !(take_line(s, last->next[0], text, &use) ||
+						     take_line(s, last->next[1], text, &use)))
 			return 0;
-		while (use.line = last->next[guess], !take_line(s, text, &use))
-			if (++guess == COUNT_OF(last->next))
-				return 0;
 		last->doubt -= last->doubt > 0;
 		if (vec_push(&s->uses, use, diag) < 0)
 			return -1;
