@@ -85,9 +85,10 @@ test_attaching_ends_with_the_process_and_follows_its_exec() {
 	need_events
 	mkfifo go
 	timeout 20 sh -c "read -r line <go; exec '$SHARED/shares' 8" &
-	csgrecord -o out.csg -p $! 2>log &
+	exec 3>go # waits for the shell, which could be missed if it started in the moment of attaching
+	csgrecord -o out.csg -p $! 2>log 3>&- &
 	await grep -q 'Ctrl-C' log
-	echo >go
+	echo >&3
 	wait $!
 	expect_sampled out.csg large
 }
